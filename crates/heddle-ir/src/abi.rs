@@ -1,0 +1,57 @@
+//! The contract between a compiled group function and whoever runs it.
+
+use std::ffi::c_void;
+
+/// Runs one group.
+///
+/// `arguments` is laid out as the kernel's `KernelParam`s say, and aligned to `MEMORY_ALIGN`.
+/// `memory` is aligned likewise and belongs to this call alone. It holds the group's own needs,
+/// whose size the compiler reports, followed by the dynamic local memory. It need not be cleared.
+pub type GroupFn = unsafe extern "C" fn(
+    arguments: *const u8,
+    launch: *const Launch,
+    memory: *mut u8,
+    group_x: u64,
+    group_y: u64,
+    group_z: u64,
+);
+
+/// The alignment of the arguments and the group memory, and the most that a variable may ask for.
+pub const MEMORY_ALIGN: usize = 4096;
+
+/// The most work-items in a group.
+pub const MAX_GROUP_SIZE: u64 = 4096;
+
+/// An object smaller than this lets the compiler prove that 32-bit indices do not wrap.
+pub const SMALL_OBJECT_BYTES: u64 = (1 << 31) - (1 << 24);
+
+/// The work-items of a launch. Unused dimensions have size one and offset zero.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    pub dimensions: u64,
+    pub global_size: [u64; 3],
+    /// Need not divide the global size; the last group is then smaller.
+    pub local_size: [u64; 3],
+    pub global_offset: [u64; 3],
+}
+
+impl Grid {
+    pub fn group_count(&self) -> [u64; 3] {
+        std::array::from_fn(|d| self.global_size[d].div_ceil(self.local_size[d]))
+    }
+}
+
+/// What all groups of a launch share.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct Launch {
+    pub grid: Grid,
+    /// `grid.group_count()`, so that no group divides.
+    pub group_count: [u64; 3],
+    pub dynamic_local_size: u64,
+    /// The address of each of the module's globals, by index. Those of local ones are not read.
+    pub globals: *const *mut u8,
+    /// The value of `Query::HostContext`.
+    pub host_context: *mut c_void,
+}

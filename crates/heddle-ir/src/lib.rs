@@ -1,0 +1,30 @@
+//! Heddle's intermediate representation: SSA with block parameters and typed handles.
+//!
+//! One IR serves both ends of the compiler. A *work-item function* is scalar and may ask for ids,
+//! wait at barriers and use warp operations. A *group function* has none of those, and uses
+//! vectors instead.
+
+#![forbid(unsafe_code)]
+
+pub mod abi;
+mod builder;
+mod function;
+pub mod graph;
+mod module;
+mod op;
+mod types;
+
+pub use builder::Builder;
+pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
+pub use function::{
+    Args, Block, BlockData, Edge, Flags, Function, Inst, Location, Slot, SlotData, Terminator,
+    Value, Var,
+};
+pub use module::{
+    FuncId, Global, GlobalData, Kernel, KernelParam, Module, ParamKind, Relocation, SourceFile,
+};
+pub use op::{
+    Access, AtomicOp, BinaryOp, CastOp, FloatCmp, IntCmp, Meeting, Op, Ordering, Query, Space,
+    TernaryOp, UnaryOp, WarpOp,
+};
+pub use types::{Scalar, Type};

@@ -1,0 +1,105 @@
+//! What goes into the pipeline and what comes out.
+
+use heddle_ir::{FuncId, Location, Module};
+
+/// The machine that code is made for, as far as the passes care.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Target {
+    /// The bits in a vector register. 32 asks for width 1.
+    pub vector_bits: u32,
+    pub vector_registers: u32,
+    /// Whether masks have registers of their own, which makes masked accesses cheap.
+    pub mask_registers: bool,
+    /// Roughly the cycles that a gather takes for four lanes.
+    pub gather_cost: u32,
+    /// Whether to interleave gangs, make fast copies and keep regions scalar by their cost.
+    /// Without it every region runs one gang of exactly the register's width at a time.
+    pub tune: bool,
+}
+
+/// What a kernel does, as far as planning a launch cares.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Traits {
+    /// Whether it can tell how its work-items are divided into groups.
+    pub sees_groups: bool,
+    /// Whether it may wait in a loop for another work-item, so that groups must start in order.
+    pub polls: bool,
+    pub has_loops: bool,
+    /// A rough count of the instructions that a work-item runs, taking each loop once.
+    pub weight: u32,
+    /// The bytes of its variables in local memory.
+    pub local_bytes: u64,
+    /// The bytes of one work-item's private objects.
+    pub private_bytes: u64,
+}
+
+/// What a version of a kernel knows of the size of its groups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum GroupSize {
+    /// Every group has this size.
+    Exact([u32; 3]),
+    /// No group is larger in any dimension.
+    AtMost([u32; 3]),
+    /// The kernel cannot see its groups, so one call runs a tile of this size instead.
+    Tile([u32; 3]),
+}
+
+/// The facts of a launch that a version of a kernel relies on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Facts {
+    pub group_size: GroupSize,
+    /// Every global id and size is well below 2^31.
+    pub small_ids: bool,
+    /// Every object that the kernel can reach is smaller than `abi::SMALL_OBJECT_BYTES`.
+    pub small_objects: bool,
+}
+
+/// How to run a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Plan {
+    pub facts: Facts,
+    /// The group function is called once for each index in this box.
+    pub calls: [u64; 3],
+}
+
+/// A kernel as a group function, with the functions that it calls.
+#[derive(Clone, Debug)]
+pub struct GroupProgram {
+    /// Holds no kernels and no globals, and no operation of a work-item function.
+    pub module: Module,
+    /// Has the signature `abi::GroupFn` and the kernel's name.
+    pub entry: FuncId,
+    /// The bytes of group memory that come before the dynamic local memory.
+    pub memory_size: u64,
+    pub regions: Vec<RegionReport>,
+}
+
+/// What was decided for one region, for people to read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RegionReport {
+    /// Where its first instruction comes from.
+    pub location: Option<Location>,
+    /// The lanes in a vector.
+    pub width: u32,
+    /// The vectors that run side by side.
+    pub interleave: u32,
+    pub notes: Vec<Note>,
+}
+
+/// Something that costs time: a value stored across a barrier, a gather, a scalar fall-back.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Note {
+    pub location: Option<Location>,
+    pub text: String,
+    /// Where the value that made it necessary began to differ between work-items.
+    pub cause: Option<Location>,
+}
+
+/// Is shown the name of each pass and the functions as that pass left them.
+pub type Observer<'a> = &'a mut dyn FnMut(&str, &Module);
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("a group needs {needed} bytes of private and local memory; the limit is {limit}")]
+    TooMuchMemory { needed: u64, limit: u64 },
+}

@@ -1,0 +1,9 @@
+//! Turns a function for one work-item into vector code for a whole group.
+
+#![forbid(unsafe_code)]
+
+mod interface;
+
+pub use interface::{
+    Error, Facts, GroupProgram, GroupSize, Note, Observer, Plan, RegionReport, Target, Traits,
+};
