@@ -1,0 +1,319 @@
+//! Events: the state of each command, and the order between commands.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::job::Job;
+use crate::work::{Action, Kept, Parallel, guarded};
+use crate::{QueueOptions, Work, callbacks, lock, now_ns, pool};
+
+/// Work this brief is over before another thread could have started on it.
+const INLINE_NS: u64 = 4_000;
+
+/// Why a command did not complete.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+pub enum Fault {
+    /// A code of the API's own, from a host function or from whoever ended a user event.
+    #[error("the command stopped with code {0}")]
+    Raised(i32),
+    #[error("a command that it waited for failed")]
+    Prerequisite,
+    #[error("there was not enough memory to run it")]
+    OutOfMemory,
+    #[error("an internal error stopped it")]
+    Panic,
+}
+
+/// The stages of a command, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    /// It waits for other commands.
+    Queued,
+    /// It waits for a thread, or is a user event.
+    Submitted,
+    Running,
+    Complete,
+    Failed(Fault),
+}
+
+/// When a command reached each stage, by [`now_ns`]. All are zero unless its queue is timed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Times {
+    pub queued: u64,
+    pub submitted: u64,
+    pub started: u64,
+    pub ended: u64,
+}
+
+/// Where a command stands in its queue.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Place {
+    /// Zero for a user event.
+    pub queue: u64,
+    pub number: u64,
+    /// Whether it waits for every earlier command of the queue.
+    pub follows_all: bool,
+    pub options: QueueOptions,
+}
+
+/// A command's progress.
+#[derive(Clone)]
+pub struct Event(Arc<Shared>);
+
+struct Shared {
+    place: Place,
+    /// Whether the status is final, for threads that spin.
+    ended: AtomicBool,
+    state: Mutex<State>,
+    wake: Condvar,
+}
+
+type Callback = Box<dyn FnOnce(Status) + Send>;
+/// Commands that wait for nothing more.
+type Ready = SmallVec<[Event; 2]>;
+
+struct State {
+    status: Status,
+    times: Times,
+    work: Option<Work>,
+    /// The prerequisites that have not ended, and one more until the command is released.
+    awaited: usize,
+    prerequisite_failed: bool,
+    /// The commands that wait for this one, and whether each fails with it.
+    dependents: SmallVec<[(Event, bool); 1]>,
+    callbacks: Vec<(Status, Callback)>,
+    has_sleepers: bool,
+}
+
+impl Event {
+    /// An event that ends when [`Event::finish`] is called.
+    pub fn user() -> Event {
+        let event = Event::new(Work::none(), Place::default());
+        event.advance(Status::Submitted);
+        event
+    }
+
+    /// Ends a user event. Returns false, and does nothing, if it has ended already.
+    pub fn finish(&self, result: Result<(), Fault>) -> bool {
+        debug_assert_eq!(self.0.place.queue, 0, "only a user event is ended by hand");
+        let first = lock(&self.0.state).work.take().is_some();
+        if first {
+            self.end(result);
+        }
+        first
+    }
+
+    pub fn status(&self) -> Status {
+        lock(&self.0.state).status
+    }
+
+    pub fn times(&self) -> Times {
+        lock(&self.0.state).times
+    }
+
+    /// Waits for the command to end, working on it and on those before it meanwhile.
+    pub fn wait(&self) -> Result<(), Fault> {
+        if !self.has_ended() {
+            pool::help_until_ended(self);
+        }
+        let mut state = lock(&self.0.state);
+        loop {
+            match state.status {
+                Status::Complete => return Ok(()),
+                Status::Failed(fault) => return Err(fault),
+                _ => state.has_sleepers = true,
+            }
+            state = self.0.wake.wait(state).unwrap_or_else(PoisonError::into_inner);
+        }
+    }
+
+    /// Calls `callback` once the command has reached `stage`, with that stage or the failure. The
+    /// call is made here if it has already, and else on the thread that runs callbacks.
+    pub fn on(&self, stage: Status, callback: impl FnOnce(Status) + Send + 'static) {
+        let mut state = lock(&self.0.state);
+        let status = state.status;
+        if status < stage {
+            state.callbacks.push((stage, Box::new(callback)));
+        } else {
+            drop(state);
+            callback(reported(stage, status));
+        }
+    }
+
+    /// A command that will not start before [`Event::release`].
+    pub(crate) fn new(work: Work, place: Place) -> Event {
+        let queued = if place.options.timed { now_ns() } else { 0 };
+        let state = Mutex::new(State {
+            status: Status::Queued,
+            times: Times { queued, ..Times::default() },
+            work: Some(work),
+            awaited: 1,
+            prerequisite_failed: false,
+            dependents: SmallVec::new(),
+            callbacks: Vec::new(),
+            has_sleepers: false,
+        });
+        Event(Arc::new(Shared { place, ended: false.into(), state, wake: Condvar::new() }))
+    }
+
+    pub(crate) fn place(&self) -> &Place {
+        &self.0.place
+    }
+
+    pub(crate) fn has_ended(&self) -> bool {
+        self.0.ended.load(Ordering::Acquire)
+    }
+
+    /// Whether this command is known to be unable to end before `other` has.
+    pub(crate) fn needs(&self, other: &Event) -> bool {
+        let (mine, theirs) = (self.place(), other.place());
+        mine.queue == theirs.queue
+            && (mine.number == theirs.number || mine.follows_all && mine.number > theirs.number)
+    }
+
+    /// Makes this command, which is not released yet, wait for `earlier`.
+    pub(crate) fn follow(&self, earlier: &Event, fails_with_it: bool) {
+        let mut theirs = lock(&earlier.0.state);
+        match theirs.status {
+            Status::Complete => {}
+            Status::Failed(_) => lock(&self.0.state).prerequisite_failed |= fails_with_it,
+            _ => {
+                lock(&self.0.state).awaited += 1;
+                theirs.dependents.push((self.clone(), fails_with_it));
+            }
+        }
+    }
+
+    /// Lets the command start as soon as its prerequisites have ended.
+    pub(crate) fn release(&self) {
+        if self.count_down(false) {
+            start_all(self.start());
+        }
+    }
+
+    /// Ends the command, and starts those that waited only for it.
+    pub(crate) fn end(&self, result: Result<(), Fault>) {
+        start_all(self.conclude(result));
+    }
+
+    /// Moves on to `status`, and returns the dependents if that ends the command.
+    pub(crate) fn advance(&self, status: Status) -> SmallVec<[(Event, bool); 1]> {
+        let mut state = lock(&self.0.state);
+        if self.0.place.options.timed {
+            let (now, before) = (now_ns(), state.status);
+            let Times { submitted, started, ended, .. } = &mut state.times;
+            let stages = [Status::Submitted, Status::Running, Status::Complete];
+            for (stage, time) in stages.into_iter().zip([submitted, started, ended]) {
+                if before < stage && stage <= status {
+                    *time = now;
+                }
+            }
+        }
+        state.status = status;
+        state.callbacks.sort_by_key(|(stage, _)| *stage);
+        for (stage, callback) in state.callbacks.extract_if(.., |(stage, _)| *stage <= status) {
+            callbacks::post(move || callback(reported(stage, status)));
+        }
+        if status < Status::Complete {
+            return SmallVec::new();
+        }
+        self.0.ended.store(true, Ordering::Release);
+        if state.has_sleepers {
+            self.0.wake.notify_all();
+        }
+        std::mem::take(&mut state.dependents)
+    }
+
+    /// Notes that one prerequisite has ended, and says whether it was the last.
+    fn count_down(&self, failed: bool) -> bool {
+        let mut state = lock(&self.0.state);
+        state.prerequisite_failed |= failed;
+        state.awaited -= 1;
+        state.awaited == 0
+    }
+
+    fn conclude(&self, result: Result<(), Fault>) -> Ready {
+        let dependents = self.advance(result.map_or_else(Status::Failed, |()| Status::Complete));
+        dependents
+            .into_iter()
+            .filter(|(event, fails_with_it)| event.count_down(*fails_with_it && result.is_err()))
+            .map(|(event, _)| event)
+            .collect()
+    }
+
+    /// Runs the work here or hands it on. Returns the commands that have become ready.
+    fn start(&self) -> Ready {
+        let (work, doomed) = {
+            let mut state = lock(&self.0.state);
+            (state.work.take(), state.prerequisite_failed)
+        };
+        let Work { action, kept } = work.expect("a command starts once");
+        let result = match action {
+            _ if doomed => Err(Fault::Prerequisite),
+            Action::None => Ok(()),
+            Action::Host(function) => guarded(function),
+            Action::Parallel(steps) if is_tiny(&*steps) => self.run_inline(&*steps),
+            Action::Parallel(steps) => {
+                self.advance(Status::Submitted);
+                pool::publish(Job::new(self.clone(), steps, kept));
+                return smallvec![];
+            }
+            Action::Callback(function) => {
+                self.post_callback(function, kept);
+                return smallvec![];
+            }
+        };
+        drop(kept);
+        self.conclude(result)
+    }
+
+    fn run_inline(&self, steps: &dyn Parallel) -> Result<(), Fault> {
+        self.advance(Status::Running);
+        let (start, mut all) = (now_ns(), Some(0..steps.steps()));
+        let result = guarded(|| steps.run(&mut || all.take()));
+        steps.finish(now_ns() - start);
+        result
+    }
+
+    fn post_callback(&self, function: Box<dyn FnOnce() + Send>, kept: Kept) {
+        self.advance(Status::Submitted);
+        let event = self.clone();
+        callbacks::post(move || {
+            event.advance(Status::Running);
+            event.end(guarded(|| {
+                function();
+                drop(kept);
+                Ok(())
+            }));
+        });
+    }
+}
+
+fn is_tiny(steps: &dyn Parallel) -> bool {
+    steps.steps() == 0
+        || !steps.is_ordered() && steps.estimate_ns().is_some_and(|ns| ns < INLINE_NS)
+}
+
+/// A loop and not a recursion, since a chain of tiny commands may be very long.
+fn start_all(mut ready: Ready) {
+    while let Some(event) = ready.pop() {
+        ready.extend(event.start());
+    }
+}
+
+fn reported(stage: Status, status: Status) -> Status {
+    if status > Status::Complete { status } else { stage }
+}
+
+impl Drop for State {
+    /// Unlinks a chain of commands that never started, which recursion would need a deep stack for.
+    fn drop(&mut self) {
+        while let Some((Event(shared), _)) = self.dependents.pop() {
+            if let Some(shared) = Arc::into_inner(shared) {
+                self.dependents.append(&mut lock(&shared.state).dependents);
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Living in someone else's process: its signals, its forks and its exit.
+
+use std::cell::RefCell;
+use std::mem::MaybeUninit;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{MutexGuard, Once};
+use std::thread::{self, Thread};
+use std::{io, ptr};
+
+use crate::callbacks::{self, Mailbox};
+use crate::pool::{self, Pool};
+
+/// Callbacks are the host's code, and expect the stack that its own threads have.
+const STACK_BYTES: usize = 8 << 20;
+/// A group that is still running after this long is lost to a child process.
+const FORK_PATIENCE_NS: u64 = 10_000_000_000;
+const EXIT_PATIENCE_NS: u64 = 200_000_000;
+
+static EXITING: AtomicBool = AtomicBool::new(false);
+
+/// The locks that a forking thread holds, so that the child finds none held by a missing thread.
+struct Held {
+    pool: MutexGuard<'static, Pool>,
+    mailbox: MutexGuard<'static, Mailbox>,
+}
+
+thread_local! {
+    static HELD: RefCell<Option<Held>> = const { RefCell::new(None) };
+}
+
+pub(crate) fn is_exiting() -> bool {
+    EXITING.load(Relaxed)
+}
+
+/// Starts a thread that receives none of the signals meant for the host.
+pub(crate) fn spawn(name: String, body: impl FnOnce() + Send + 'static) -> io::Result<Thread> {
+    let (mut blocked, mut usual) = (MaybeUninit::uninit(), MaybeUninit::uninit());
+    // SAFETY: `sigfillset` initializes `blocked`, and `pthread_sigmask` initializes `usual`.
+    unsafe {
+        libc::sigfillset(blocked.as_mut_ptr());
+        // These belong to the thread that causes them, and profilers need to sample every thread.
+        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGPROF] {
+            libc::sigdelset(blocked.as_mut_ptr(), signal);
+        }
+        libc::pthread_sigmask(libc::SIG_SETMASK, blocked.as_ptr(), usual.as_mut_ptr());
+    }
+    let spawned = thread::Builder::new().name(name).stack_size(STACK_BYTES).spawn(body);
+    // SAFETY: `usual` was initialized above.
+    unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, usual.as_ptr(), ptr::null_mut()) };
+    Ok(spawned?.thread().clone())
+}
+
+/// Asks to be told of forks and of the exit.
+pub(crate) fn watch() {
+    static ONCE: Once = Once::new();
+    // SAFETY: the handlers may be called at any time, and Heddle's libraries are never unloaded.
+    ONCE.call_once(|| unsafe {
+        libc::pthread_atfork(Some(before_fork), Some(in_parent), Some(in_child));
+        libc::atexit(at_exit);
+    });
+}
+
+/// Both processes go on from the same point of every unfinished command.
+extern "C" fn before_fork() {
+    let held = Held { pool: pool::pause(FORK_PATIENCE_NS), mailbox: callbacks::hold() };
+    HELD.set(Some(held));
+}
+
+extern "C" fn in_parent() {
+    if let Some(mut held) = HELD.take() {
+        held.pool.resume();
+    }
+}
+
+extern "C" fn in_child() {
+    if let Some(mut held) = HELD.take() {
+        held.pool.forget_threads();
+        held.pool.resume();
+        held.mailbox.restart();
+    }
+}
+
+/// Stops the workers before the host and LLVM free what they may be using.
+extern "C" fn at_exit() {
+    EXITING.store(true, Relaxed);
+    drop(pool::pause(EXIT_PATIENCE_NS));
+}

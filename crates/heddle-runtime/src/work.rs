@@ -1,0 +1,76 @@
+//! What a command does.
+
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::Fault;
+
+/// Something to do, which a queue will start when its turn comes.
+#[must_use = "work does nothing until it is submitted"]
+pub struct Work {
+    pub(crate) action: Action,
+    pub(crate) kept: Kept,
+}
+
+pub(crate) type Kept = Option<Box<dyn Send>>;
+
+pub(crate) enum Action {
+    None,
+    Host(Box<dyn FnOnce() -> Result<(), Fault> + Send>),
+    Callback(Box<dyn FnOnce() + Send>),
+    Parallel(Box<dyn Parallel>),
+}
+
+/// Work made of numbered steps that several threads can share.
+pub(crate) trait Parallel: Send + Sync {
+    fn steps(&self) -> u64;
+
+    /// How long one thread would take over all of it, if that is known.
+    fn estimate_ns(&self) -> Option<u64>;
+
+    /// Whether a step may wait for another, so that steps must start singly and in order.
+    fn is_ordered(&self) -> bool {
+        false
+    }
+
+    /// Runs each range of steps that `claim` gives. Every thread that takes part calls this.
+    fn run(&self, claim: &mut dyn FnMut() -> Option<Range<u64>>) -> Result<(), Fault>;
+
+    /// Is called once, after the last step, with the time that all threads spent together.
+    fn finish(&self, _spent_ns: u64) {}
+}
+
+impl Work {
+    /// Does nothing: its event marks a point in a queue.
+    pub fn none() -> Work {
+        Work { action: Action::None, kept: None }
+    }
+
+    /// Calls a brief function that never blocks, on any thread.
+    pub fn host(function: impl FnOnce() -> Result<(), Fault> + Send + 'static) -> Work {
+        Work { action: Action::Host(Box::new(function)), kept: None }
+    }
+
+    /// Calls the host program's own code, on the thread that runs callbacks.
+    pub fn callback(function: impl FnOnce() + Send + 'static) -> Work {
+        Work { action: Action::Callback(Box::new(function)), kept: None }
+    }
+
+    pub(crate) fn parallel(steps: impl Parallel + 'static) -> Work {
+        Work { action: Action::Parallel(Box::new(steps)), kept: None }
+    }
+
+    /// Keeps `value` alive until the work has ended, and drops it before the event says so.
+    pub fn keeping(mut self, value: impl Send + 'static) -> Work {
+        self.kept = Some(match self.kept {
+            Some(earlier) => Box::new((earlier, value)),
+            None => Box::new(value),
+        });
+        self
+    }
+}
+
+/// Turns a panic into a fault, so that the command still ends and its waiters wake.
+pub(crate) fn guarded(body: impl FnOnce() -> Result<(), Fault>) -> Result<(), Fault> {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Fault::Panic))
+}
