@@ -12,7 +12,9 @@ mod function;
 pub mod graph;
 mod module;
 mod op;
+mod text;
 mod types;
+mod verify;
 
 pub use builder::Builder;
 pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
@@ -27,4 +29,6 @@ pub use op::{
     Access, AtomicOp, BinaryOp, CastOp, FloatCmp, IntCmp, Meeting, Op, Ordering, Query, Space,
     TernaryOp, UnaryOp, WarpOp,
 };
+pub use text::ParseError;
 pub use types::{Scalar, Type};
+pub use verify::{VerifyError, verify, verify_function};
