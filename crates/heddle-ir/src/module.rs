@@ -27,7 +27,7 @@ impl Module {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct GlobalData {
     pub name: String,
     /// `Local` variables exist once per group, the others once per loaded program. A `Local`
@@ -41,7 +41,7 @@ pub struct GlobalData {
 }
 
 /// A pointer within an initial value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Relocation {
     pub offset: u64,
     pub target: Global,
@@ -61,14 +61,14 @@ pub struct Kernel {
 }
 
 /// Where a parameter lies in the block of argument bytes that a launch passes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct KernelParam {
     pub kind: ParamKind,
     pub offset: u32,
     pub size: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum ParamKind {
     /// A number or a pointer: the function receives the value.
     Scalar,

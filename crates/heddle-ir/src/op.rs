@@ -262,7 +262,7 @@ pub enum CastOp {
 }
 
 /// Where a pointer is known to point. All spaces share one range of addresses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Space {
     Generic,
     Global,

@@ -18,7 +18,7 @@ pub struct Target {
 }
 
 /// What a kernel does, as far as planning a launch cares.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Traits {
     /// Whether it can tell how its work-items are divided into groups.
     pub sees_groups: bool,

@@ -1,0 +1,138 @@
+//! Runs clang on OpenCL C, in a child process, so that its crashes are only failed builds.
+
+mod process;
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use crate::features::{EXTENSIONS, FEATURES};
+use crate::{Failure, Options, Source};
+use process::Clang;
+pub use process::retire_standby;
+
+const ARGUMENTS: &[&str] = &[
+    "-triple=spir64",
+    "-emit-llvm-bc",
+    // The front end's share of optimization: lifetimes, and bodies for `inline` functions.
+    "-O2",
+    "-disable-llvm-passes",
+    "-disable-llvm-verifier",
+    "-disable-free",
+    "-discard-value-names",
+    // Kernels that were tried only on GPUs read memory as any type they like.
+    "-relaxed-aliasing",
+    "-ffp-contract=on",
+    // Declares the built-ins on demand, in place of a header of a megabyte.
+    "-finclude-default-header",
+    "-fdeclare-opencl-builtins",
+    "-nostdsysteminc",
+    "-cl-kernel-arg-info",
+    "-debug-info-kind=line-tables-only",
+    "-dwarf-version=5",
+    "-fdebug-compilation-dir=.",
+    "-ferror-limit",
+    "20",
+    "-D__OPENCL_VERSION__=300",
+    "-U__IMAGE_SUPPORT__",
+    "-xcl",
+];
+
+/// Where clang 22 is: the file that `HEDDLE_CLANG` names, or else `clang-22` on the `PATH`.
+pub fn clang_path() -> Result<PathBuf, Failure> {
+    let name = env::var_os("HEDDLE_CLANG").unwrap_or("clang-22".into());
+    // A host may run with no PATH, or with one of its own.
+    let found = which::which(&name).or_else(|_| which::which_in(&name, Some("/usr/bin"), "/"));
+    found.map_err(|_| {
+        Failure::new(format!(
+            "cannot find {}: install the package clang-22, or set HEDDLE_CLANG to clang 22's path",
+            name.display()
+        ))
+    })
+}
+
+pub(crate) struct Output {
+    pub bitcode: Vec<u8>,
+    pub log: String,
+    /// The files that the source included, in the spelling that clang opened them by.
+    pub included: Vec<PathBuf>,
+}
+
+pub(crate) fn run(clang: &Path, source: &Source, options: &Options) -> Result<Output, Failure> {
+    let failed = |error| Failure::new(format!("cannot run {}: {error}", clang.display()));
+    let process = Clang::take(clang).map_err(failed)?;
+    let no_room = |error| Failure::new(format!("cannot write a temporary file: {error}"));
+    let scratch = tempfile::Builder::new().prefix("heddle-").tempdir().map_err(no_room)?;
+    let [list, bitcode, included] =
+        ["arguments", "bitcode", "included"].map(|name| scratch.path().join(name));
+
+    let mut arguments = language_arguments(options);
+    arguments.extend(["-o".into(), bitcode.clone().into()]);
+    arguments.extend(["-header-include-file".into(), included.clone().into()]);
+    let files = file_arguments(source, scratch.path()).map_err(no_room)?;
+    fs::write(&list, response_file(files.iter().chain(&arguments))).map_err(no_room)?;
+
+    let reference = OsString::from_iter([OsStr::new("@"), list.as_os_str()]);
+    let outcome = process.run(&response_file([&reference])).map_err(failed)?;
+    // clang gives its output that name only when all went well.
+    match (fs::read(bitcode), outcome.status.and_then(|status| status.signal())) {
+        (Ok(bitcode), None) => {
+            let included = fs::read(included).map_err(failed)?;
+            Ok(Output { bitcode, log: outcome.log, included: included_files(&included) })
+        }
+        (_, None) if outcome.log.contains("error: ") => Err(Failure { log: outcome.log }),
+        _ => {
+            let end = outcome.status.map_or("no status".into(), |status| status.to_string());
+            Err(Failure { log: format!("error: clang crashed ({end})\n{}", outcome.log) })
+        }
+    }
+}
+
+fn language_arguments(options: &Options) -> Vec<OsString> {
+    let enabled: String = EXTENSIONS.iter().chain(FEATURES).map(|e| format!(",+{e}")).collect();
+    let fixed = ARGUMENTS.iter().map(|&argument| argument.to_owned());
+    fixed
+        .chain([format!("-cl-ext=-all{enabled}")])
+        // clang defines some only from OpenCL C 2.0 on; the device has them in every version.
+        .chain(EXTENSIONS.iter().map(|extension| format!("-D{extension}=1")))
+        .chain(options.clang.iter().cloned())
+        .map(OsString::from)
+        .collect()
+}
+
+/// Writes the source and its headers to `scratch`, and has clang see them under their own names.
+fn file_arguments(source: &Source, scratch: &Path) -> io::Result<Vec<OsString>> {
+    let mut arguments = vec![source.path().into(), "-I".into(), source.directory().into()];
+    // Of two files with one name clang keeps the last, and OpenCL wants the first.
+    let headers = source.headers.iter().rev().map(|h| (source.header_path(h), h.text));
+    for (index, (name, text)) in headers.chain([(source.path(), source.text)]).enumerate() {
+        let file = scratch.join(index.to_string());
+        fs::write(&file, text)?;
+        let mapping = [name.as_os_str(), OsStr::new(";"), file.as_os_str()];
+        arguments.extend(["-remap-file".into(), OsString::from_iter(mapping)]);
+    }
+    Ok(arguments)
+}
+
+/// Quotes each argument so that clang reads it back byte for byte.
+fn response_file<'a>(arguments: impl IntoIterator<Item = &'a OsString>) -> Vec<u8> {
+    let mut text = Vec::new();
+    for argument in arguments {
+        text.push(b'"');
+        for &byte in argument.as_bytes() {
+            if matches!(byte, b'"' | b'\\') {
+                text.push(b'\\');
+            }
+            text.push(byte);
+        }
+        text.extend(b"\"\n");
+    }
+    text
+}
+
+fn included_files(list: &[u8]) -> Vec<PathBuf> {
+    let lines = list.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
+    lines.map(|line| OsStr::from_bytes(line).into()).collect()
+}

@@ -1,0 +1,140 @@
+//! A clang process that is started before it is told what to do.
+//!
+//! Loading clang takes three times as long as compiling a typical kernel. So each build leaves a
+//! *standby* behind: a clang that has loaded, and waits to read its arguments from a pipe. The
+//! standby ends when the pipe closes, so it cannot outlive the host, however that ends. A host
+//! that waits for all of its children would wait for the standby too. Therefore the standby is
+//! dismissed when it has been idle for a while, and for good once the host forks.
+
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use crate::limits::MAX_LOG_BYTES;
+
+const STANDBY_LIFETIME: Duration = Duration::from_secs(10);
+
+static STANDBY: Mutex<Standby> = Mutex::new(Standby::Absent);
+
+enum Standby {
+    Absent,
+    /// A thread holds the process until its time is up, or until it is asked for.
+    Kept {
+        request: Sender<()>,
+        keeper: JoinHandle<Option<Clang>>,
+    },
+    Retired,
+}
+
+pub(super) struct Clang {
+    child: Child,
+    arguments: Option<PipeWriter>,
+    /// While the pipe has a reader, writing to it cannot raise `SIGPIPE` in the host.
+    _reader: PipeReader,
+    /// The working directory that it inherited.
+    directory: Option<PathBuf>,
+}
+
+pub(super) struct Outcome {
+    /// Unknown if the host ignores `SIGCHLD` or reaps children itself.
+    pub status: Option<ExitStatus>,
+    pub log: String,
+}
+
+impl Clang {
+    /// The standby, or else a new process. Either way a new standby starts to load.
+    pub(super) fn take(program: &Path) -> io::Result<Self> {
+        let mut standby = lock_standby();
+        let ready = standby.take().and_then(|mut clang| clang.is_usable().then_some(clang));
+        let clang = ready.map_or_else(|| Self::start(program), Ok)?;
+        if !matches!(*standby, Standby::Retired) {
+            *standby = Standby::start(program.into());
+        }
+        Ok(clang)
+    }
+
+    fn start(program: &Path) -> io::Result<Self> {
+        let (reader, writer) = io::pipe()?;
+        let child = Command::new(program)
+            .args(["-cc1", "@/dev/stdin"])
+            // What the host preloads, such as a sanitizer or another C++ runtime, is its own.
+            .env_remove("LD_PRELOAD")
+            // Out of the host's group, it does not die of a Ctrl-C that the host survives.
+            .process_group(0)
+            .stdin(reader.try_clone()?)
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped())
+            .spawn()?;
+        let directory = std::env::current_dir().ok();
+        Ok(Clang { child, arguments: Some(writer), _reader: reader, directory })
+    }
+
+    fn is_usable(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None)) && self.directory == std::env::current_dir().ok()
+    }
+
+    /// Runs to the end with `arguments`, which are in the syntax of a response file and short
+    /// enough for a pipe's buffer.
+    pub(super) fn run(mut self, arguments: &[u8]) -> io::Result<Outcome> {
+        if let Some(mut pipe) = self.arguments.take() {
+            pipe.write_all(arguments)?;
+        }
+        let mut log = Vec::new();
+        if let Some(mut errors) = self.child.stderr.take() {
+            errors.by_ref().take(MAX_LOG_BYTES as u64).read_to_end(&mut log)?;
+            io::copy(&mut errors, &mut io::sink())?;
+        }
+        Ok(Outcome { status: self.child.wait().ok(), log: String::from_utf8_lossy(&log).into() })
+    }
+}
+
+impl Drop for Clang {
+    fn drop(&mut self) {
+        // If the host has reaped it, its id may be another process's by now.
+        if matches!(self.child.try_wait(), Ok(None)) && self.child.kill().is_ok() {
+            let _ = self.child.wait();
+        }
+    }
+}
+
+impl Standby {
+    fn start(program: PathBuf) -> Self {
+        let (request, requests) = mpsc::channel();
+        let keep = move || {
+            let clang = Clang::start(&program).ok()?;
+            requests.recv_timeout(STANDBY_LIFETIME).ok().map(|()| clang)
+        };
+        let keeper = thread::Builder::new().name("heddle-standby".into()).spawn(keep);
+        keeper.map_or(Standby::Absent, |keeper| Standby::Kept { request, keeper })
+    }
+
+    fn take(&mut self) -> Option<Clang> {
+        match std::mem::replace(self, Standby::Absent) {
+            Standby::Kept { request, keeper } => {
+                // A keeper whose time is up no longer listens, and returns nothing.
+                let _ = request.send(());
+                keeper.join().ok()?
+            }
+            other => {
+                *self = other;
+                None
+            }
+        }
+    }
+}
+
+fn lock_standby() -> MutexGuard<'static, Standby> {
+    STANDBY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Ends the standby and starts no other. A program that builds only once saves some work so.
+pub fn retire_standby() {
+    let mut standby = lock_standby();
+    drop(standby.take());
+    *standby = Standby::Retired;
+}

@@ -1,0 +1,39 @@
+//! From source to machine code, in three stages that are each cached on disk.
+//!
+//! 1. [`compile`] runs clang and gives a [`Unit`], which can be stored, or [`link`]ed with others.
+//! 2. [`Program::build`] adds the built-ins and imports the unit into Heddle's IR. Whatever is
+//!    wrong with a program is found by now.
+//! 3. [`Program::code`] makes a kernel's group function for the facts of a launch.
+
+#![forbid(unsafe_code)]
+
+mod cache;
+mod clang;
+pub mod features;
+mod includes;
+mod isolate;
+pub mod limits;
+mod options;
+mod source;
+mod unit;
+
+pub use cache::{Cache, Usage};
+pub use clang::{clang_path, retire_standby};
+pub use isolate::{Pause, pause_for_fork};
+pub use options::{InvalidOptions, Options, Stage};
+pub use source::{Compiled, Header, Source, compile};
+pub use unit::{InvalidBinary, Kind, Language, Settings, Unit};
+
+/// A build that did not succeed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", log.trim_end())]
+pub struct Failure {
+    /// Messages in a compiler's form, with file, line and column where there are any.
+    pub log: String,
+}
+
+impl Failure {
+    fn new(message: impl std::fmt::Display) -> Self {
+        Failure { log: format!("error: {message}\n") }
+    }
+}

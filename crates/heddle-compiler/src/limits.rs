@@ -1,0 +1,13 @@
+//! The most that the compiler takes on. Past a limit, a build fails with a log that names it.
+
+/// The bytes of a source and its named headers together.
+pub const MAX_SOURCE_BYTES: usize = 64 << 20;
+
+/// The bytes of a string of build options.
+pub const MAX_OPTION_BYTES: usize = 1 << 20;
+
+/// The bytes of a unit's bitcode.
+pub const MAX_BITCODE_BYTES: usize = 1 << 30;
+
+/// The bytes of a build log. The rest is cut off.
+pub const MAX_LOG_BYTES: usize = 1 << 20;

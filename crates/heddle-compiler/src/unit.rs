@@ -1,0 +1,209 @@
+//! A compiled source, and the container that stores it as a program binary or as CUDA device code.
+//!
+//! Every later release must read what this one writes. Numbers are little-endian.
+//!
+//! | Offset | Bytes | Field |
+//! |---|---|---|
+//! | 0 | 8 | `MAGIC` |
+//! | 8 | 4 | format version |
+//! | 12 | 1 | language |
+//! | 13 | 1 | kind |
+//! | 14 | 2 | settings, one bit each |
+//! | 16 | 8 | the length of the bitcode |
+//! | 24 | 32 | BLAKE3 hash of the fields above and the bitcode |
+//! | 56 | | LLVM bitcode, as the front end made it |
+
+use crate::limits::MAX_BITCODE_BYTES;
+
+const MAGIC: &[u8; 8] = b"\x7fHEDDLE\n";
+const VERSION: u32 = 1;
+/// The bytes of the header that come before the hash.
+const FIELD_BYTES: usize = 24;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    OpenCl = 0,
+    Cuda = 1,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Object = 0,
+    Library = 1,
+    Executable = 2,
+}
+
+/// The build options that still matter after the front end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Settings {
+    pub optimize: bool,
+    /// Whether a debugger should find the source lines.
+    pub debug: bool,
+    /// Whether the local size must divide the global size.
+    pub uniform_groups: bool,
+    /// Whether the program asked to keep its parameters' names and types.
+    pub argument_info: bool,
+    /// Whether denormal numbers may be taken as zero.
+    pub flush_denormals: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self::from_bits(1)
+    }
+}
+
+impl Settings {
+    /// The settings of a unit that is linked from units with `self` and `other`.
+    pub(crate) fn join(self, other: Self) -> Self {
+        Settings {
+            optimize: self.optimize && other.optimize,
+            debug: self.debug || other.debug,
+            uniform_groups: self.uniform_groups && other.uniform_groups,
+            argument_info: self.argument_info || other.argument_info,
+            flush_denormals: self.flush_denormals && other.flush_denormals,
+        }
+    }
+
+    fn from_bits(bits: u16) -> Self {
+        let [optimize, debug, uniform_groups, argument_info, flush_denormals] =
+            std::array::from_fn(|bit| bits >> bit & 1 == 1);
+        Settings { optimize, debug, uniform_groups, argument_info, flush_denormals }
+    }
+
+    fn to_bits(self) -> u16 {
+        let Settings { optimize, debug, uniform_groups, argument_info, flush_denormals } = self;
+        let flags = [optimize, debug, uniform_groups, argument_info, flush_denormals];
+        flags.iter().rfold(0, |bits, &flag| bits << 1 | u16::from(flag))
+    }
+}
+
+/// One or more sources, compiled for no CPU in particular.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unit {
+    pub language: Language,
+    pub kind: Kind,
+    pub settings: Settings,
+    pub bitcode: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum InvalidBinary {
+    #[error("the binary was not made by Heddle")]
+    Foreign,
+    #[error("the binary has format version {0}, which needs a later release of Heddle")]
+    TooNew(u32),
+    #[error("the binary is cut short")]
+    Truncated,
+    #[error("the binary is damaged")]
+    Damaged,
+}
+
+impl Unit {
+    /// The bytes that `total_bytes` needs to see.
+    pub const HEADER_BYTES: usize = FIELD_BYTES + blake3::OUT_LEN;
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let fields = self.fields();
+        [&fields[..], checksum(&fields, &self.bitcode).as_bytes(), &self.bitcode].concat()
+    }
+
+    /// Reads the container at the start of `bytes`, which may go on with padding.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, InvalidBinary> {
+        let bytes = bytes.get(..Self::total_bytes(bytes)?).ok_or(InvalidBinary::Truncated)?;
+        let (header, bitcode) = bytes.split_at(Self::HEADER_BYTES);
+        let (fields, hash) = header.split_at(FIELD_BYTES);
+        if checksum(fields, bitcode) != *hash {
+            return Err(InvalidBinary::Damaged);
+        }
+        let languages = [Language::OpenCl, Language::Cuda];
+        let kinds = [Kind::Object, Kind::Library, Kind::Executable];
+        Ok(Unit {
+            language: *languages.get(usize::from(fields[12])).ok_or(InvalidBinary::Damaged)?,
+            kind: *kinds.get(usize::from(fields[13])).ok_or(InvalidBinary::Damaged)?,
+            settings: Settings::from_bits(u16::from_le_bytes(field(fields, 14))),
+            bitcode: bitcode.to_vec(),
+        })
+    }
+
+    /// The length of the container that starts with `header`.
+    pub fn total_bytes(header: &[u8]) -> Result<usize, InvalidBinary> {
+        if !header.starts_with(MAGIC) {
+            return Err(InvalidBinary::Foreign);
+        }
+        if header.len() < Self::HEADER_BYTES {
+            return Err(InvalidBinary::Truncated);
+        }
+        match (u32::from_le_bytes(field(header, 8)), u64::from_le_bytes(field(header, 16))) {
+            (version, _) if version > VERSION => Err(InvalidBinary::TooNew(version)),
+            (_, length) if length > MAX_BITCODE_BYTES as u64 => Err(InvalidBinary::Damaged),
+            (_, length) => Ok(Self::HEADER_BYTES + length as usize),
+        }
+    }
+
+    /// Differs between any two units that differ.
+    pub(crate) fn digest(&self) -> blake3::Hash {
+        checksum(&self.fields(), &self.bitcode)
+    }
+
+    fn fields(&self) -> Vec<u8> {
+        [
+            &MAGIC[..],
+            &VERSION.to_le_bytes(),
+            &[self.language as u8, self.kind as u8],
+            &self.settings.to_bits().to_le_bytes(),
+            &(self.bitcode.len() as u64).to_le_bytes(),
+        ]
+        .concat()
+    }
+}
+
+fn field<const N: usize>(header: &[u8], offset: usize) -> [u8; N] {
+    std::array::from_fn(|index| header[offset + index])
+}
+
+fn checksum(fields: &[u8], bitcode: &[u8]) -> blake3::Hash {
+    blake3::Hasher::new().update(fields).update(bitcode).finalize()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sample() -> Unit {
+        Unit {
+            language: Language::Cuda,
+            kind: Kind::Library,
+            settings: Settings { argument_info: true, ..Settings::default() },
+            bitcode: b"not really bitcode".to_vec(),
+        }
+    }
+
+    #[test]
+    fn a_unit_survives_storage_with_padding() {
+        let mut bytes = sample().to_bytes();
+        assert_eq!(Unit::total_bytes(&bytes[..Unit::HEADER_BYTES]), Ok(bytes.len()));
+        bytes.extend([0; 7]);
+        assert_eq!(Unit::from_bytes(&bytes), Ok(sample()));
+    }
+
+    #[test]
+    fn every_truncation_and_every_flipped_bit_is_refused() {
+        let bytes = sample().to_bytes();
+        for index in 0..bytes.len() {
+            assert!(Unit::from_bytes(&bytes[..index]).is_err());
+            for bit in 0..8 {
+                let mut damaged = bytes.clone();
+                damaged[index] ^= 1 << bit;
+                assert!(Unit::from_bytes(&damaged).is_err());
+            }
+        }
+    }
+
+    #[test]
+    fn a_later_format_asks_for_a_later_release() {
+        let mut bytes = sample().to_bytes();
+        bytes[8] = 2;
+        assert_eq!(Unit::from_bytes(&bytes), Err(InvalidBinary::TooNew(2)));
+    }
+}
