@@ -105,8 +105,7 @@ impl<'f> Builder<'f> {
     }
 
     pub fn query(&mut self, query: Query) -> Value {
-        let is_pointer = matches!(query, Query::HostContext | Query::Launch | Query::GroupMemory);
-        self.push(Op::Query(query), if is_pointer { Type::PTR } else { Type::I64 }, &[])
+        self.push(Op::Query(query), query.ty(), &[])
     }
 
     pub fn get(&mut self, var: Var) -> Value {

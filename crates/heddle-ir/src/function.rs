@@ -51,6 +51,8 @@ bitflags::bitflags! {
         const REASSOCIATE = 1 << 10;
         /// While the function runs, what is reached through this parameter is reached no other way.
         const NO_ALIAS = 1 << 11;
+        /// A condition that nearly always holds; a hint for the layout of branches on it.
+        const LIKELY = 1 << 12;
     }
 }
 

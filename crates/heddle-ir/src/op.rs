@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use crate::{FuncId, Global, Slot, Var};
+use crate::{FuncId, Global, Slot, Type, Var};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -312,7 +312,7 @@ pub enum AtomicOp {
     WrappingDecrement,
 }
 
-/// An implicit argument. The last three are pointers; the rest are `i64`.
+/// An implicit argument. The last four are pointers; the rest are `i64`.
 ///
 /// A warp is `warp_size` work-items with consecutive linear local ids, so lane and warp numbers
 /// are arithmetic on `LocalLinearId`.
@@ -332,14 +332,29 @@ pub enum Query {
     WarpSize,
     /// The bytes of local memory that the launch asked for.
     DynamicLocalSize,
-    /// A work-item's place in the box that the group's loops walk. Only the passes make it.
-    Position(u8),
+    /// `(axis, extent)`: a work-item's place in the box that the group's loops walk. Only the
+    /// passes make it.
+    Position(u8, u16),
+    /// A work-item's index within its gang. Only the passes make it.
+    GangLane,
     /// What the runtime passes on to host functions.
     HostContext,
     /// The launch's `abi::Launch`. Only the passes make it.
     Launch,
     /// The worker's memory for this group. Only the passes make it.
     GroupMemory,
+    /// Where the dynamic local memory starts. Only the passes make it.
+    DynamicLocalMemory,
+}
+
+impl Query {
+    pub fn ty(self) -> Type {
+        use Query::*;
+        match self {
+            HostContext | Launch | GroupMemory | DynamicLocalMemory => Type::PTR,
+            _ => Type::I64,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

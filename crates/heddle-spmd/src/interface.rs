@@ -48,8 +48,10 @@ pub enum GroupSize {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Facts {
     pub group_size: GroupSize,
-    /// Every global id and size is well below 2^31.
+    /// Every global size and offset is below 2^29.
     pub small_ids: bool,
+    /// The launch has no global offset.
+    pub no_offset: bool,
     /// Every object that the kernel can reach is smaller than `abi::SMALL_OBJECT_BYTES`.
     pub small_objects: bool,
 }
