@@ -1,0 +1,240 @@
+//! Runs the instructions of one thread until it has to wait for another.
+
+use heddle_ir::{
+    Access, CastOp, Flags, FuncId, Inst, Meeting, Op, Space, Terminator, Type, Value, WarpOp,
+};
+
+use crate::arithmetic::{binary, cast, compare, regroup, ternary, unary, wrap};
+use crate::frame::{Frame, Lanes};
+use crate::group::WorkItem;
+use crate::memory::{Object, apply_atomic};
+use crate::{Bits, Error, Interpreter, float, sleef};
+
+/// Why a thread stopped running. At a barrier or a meeting it stands before the instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pause {
+    /// It repeats a loop that reads what another thread may change.
+    Polling,
+    Barrier,
+    Meeting(WarpOp, Meeting),
+    /// It is about to make a volatile access, which the lanes of its warp make in step.
+    Lockstep,
+    Done,
+}
+
+pub struct Thread<'a> {
+    pub interpreter: &'a Interpreter<'a>,
+    pub item: Option<WorkItem<'a>>,
+    frames: Vec<Frame<'a>>,
+    steps: u64,
+    has_polled: bool,
+}
+
+impl<'a> Thread<'a> {
+    pub fn new(
+        interpreter: &'a Interpreter<'a>,
+        item: Option<WorkItem<'a>>,
+        function: FuncId,
+        arguments: &[Bits],
+    ) -> Thread<'a> {
+        let frames =
+            vec![Frame::new(&interpreter.layouts[function], arguments, interpreter.junk())];
+        Thread { interpreter, item, frames, steps: 0, has_polled: false }
+    }
+
+    fn frame(&self) -> &Frame<'a> {
+        self.frames.last().expect("the thread has not ended")
+    }
+
+    fn frame_mut(&mut self) -> &mut Frame<'a> {
+        self.frames.last_mut().expect("the thread has not ended")
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = &Object> {
+        self.frames.iter().flat_map(|frame| frame.slots.values())
+    }
+
+    pub fn progress(&self) -> Vec<u64> {
+        self.frames.iter().flat_map(Frame::progress).collect()
+    }
+
+    fn pending(&self) -> Value {
+        self.frame().pending().expect("the thread stands before an instruction")
+    }
+
+    /// The instruction that the thread stands before.
+    pub fn current(&self) -> &'a Inst {
+        &self.frame().layout.function[self.pending()]
+    }
+
+    pub fn operand(&self, index: usize) -> Bits {
+        self.frame().lane(self.current().args[index], 0)
+    }
+
+    /// Passes the current instruction. Lanes of its result that are not given are unspecified.
+    pub fn complete(&mut self, result: &[Bits]) {
+        let (value, junk) = (self.pending(), wrap(self.current().ty, self.interpreter.junk()));
+        let frame = self.frame_mut();
+        let (given, rest) = frame.lanes_mut(value).split_at_mut(result.len());
+        given.copy_from_slice(result);
+        rest.fill(junk);
+        frame.next += 1;
+    }
+
+    pub fn run(&mut self) -> Result<Pause, Error> {
+        let lockstep = self.item.is_some_and(|item| item.group.kernel.lockstep);
+        while let Some(frame) = self.frames.last() {
+            let Some(value) = frame.pending() else {
+                if self.leave_block()? && std::mem::take(&mut self.has_polled) {
+                    return Ok(Pause::Polling);
+                }
+                continue;
+            };
+            match frame.layout.function[value].op {
+                Op::Barrier => return Ok(Pause::Barrier),
+                Op::Warp(op, meeting) => return Ok(Pause::Meeting(op, meeting)),
+                Op::Load(access) | Op::Store(access) if access.volatile && lockstep => {
+                    return Ok(Pause::Lockstep);
+                }
+                _ => self.step()?,
+            }
+        }
+        Ok(Pause::Done)
+    }
+
+    /// Runs a terminator, and tells whether it led back.
+    fn leave_block(&mut self) -> Result<bool, Error> {
+        self.steps += 1;
+        if self.steps > self.interpreter.max_steps {
+            return Err(Error::TooManySteps);
+        }
+        let frame = self.frame_mut();
+        let result = match &frame.layout.function[frame.block].terminator {
+            Terminator::Jump(edge) => return Ok(frame.follow(edge)),
+            Terminator::Branch(condition, [yes, no]) => {
+                return Ok(frame.follow(if frame.lane(*condition, 0) != 0 { yes } else { no }));
+            }
+            Terminator::Return(value) => frame.gather(value.as_slice()),
+            Terminator::Stop => Lanes::new(),
+            Terminator::Resume(..) => return Err(Error::Unsupported("resume".to_owned())),
+        };
+        self.frames.pop();
+        if !self.frames.is_empty() {
+            self.complete(&result);
+        }
+        Ok(false)
+    }
+
+    /// Runs the current instruction, which must not be one that waits.
+    pub fn step(&mut self) -> Result<(), Error> {
+        let inst = self.current();
+        self.has_polled |= inst.op.access().is_some_and(|access| !access.is_plain());
+        let frame = self.frame();
+        let lanes = |index: usize| frame.lanes(inst.args[index]);
+        let operand_type = |index: usize| frame.layout.function[inst.args[index]].ty;
+        let mut result = Lanes::new();
+        match &inst.op {
+            Op::Call(callee) => {
+                let (layout, junk) = (&self.interpreter.layouts[*callee], self.interpreter.junk());
+                self.frames.push(Frame::new(layout, &frame.gather(&inst.args), junk));
+                return Ok(());
+            }
+            Op::Set(var) => self.frame_mut().vars[*var] = frame.gather(&inst.args),
+            Op::Get(var) => result.extend_from_slice(&frame.vars[*var]),
+            Op::Cast(CastOp::Bitcast) if operand_type(0).lanes != inst.ty.lanes => {
+                result.extend(regroup(operand_type(0), inst.ty, lanes(0)));
+            }
+            Op::Shuffle(chosen) => {
+                let both = frame.gather(&inst.args);
+                result.extend(chosen.iter().map(|&lane| both[lane as usize]));
+            }
+            Op::Permute => {
+                result.extend(lanes(1).iter().map(|&i| lanes(0)[i as usize % lanes(0).len()]));
+            }
+            Op::Extract => result.extend(lanes(0).get(lanes(1)[0] as usize).copied()),
+            Op::Reduce(op) => {
+                let combine = |all, &lane| binary(*op, Flags::empty(), inst.ty, all, lane);
+                result.extend(lanes(0)[1..].iter().try_fold(lanes(0)[0], combine));
+            }
+            Op::MaskBits => result.push(lanes(0).iter().rev().fold(0, |bits, on| bits << 1 | on)),
+            Op::Store(access) => {
+                let ty = operand_type(1);
+                for lane in (0..ty.lanes as usize).filter(|&lane| self.is_on(inst, 2, lane)) {
+                    let (address, align) = self.place(inst, ty, *access, lane);
+                    self.store(ty, address, align, lanes(1)[lane])?;
+                }
+            }
+            _ => {
+                for lane in 0..inst.ty.lanes as usize {
+                    let bits = self.compute_lane(inst, lane)?;
+                    result.push(wrap(inst.ty, bits.unwrap_or(self.interpreter.junk())));
+                }
+            }
+        }
+        self.complete(&result);
+        Ok(())
+    }
+
+    fn is_on(&self, inst: &Inst, mask_index: usize, lane: usize) -> bool {
+        inst.args.get(mask_index).is_none_or(|&mask| self.frame().lane(mask, lane) != 0)
+    }
+
+    /// The address of one lane of a load or a store, and the alignment that is promised for it.
+    fn place(&self, inst: &Inst, ty: Type, access: Access, lane: usize) -> (Bits, u32) {
+        match self.frame().lanes(inst.args[0]) {
+            [first] if lane > 0 => (first + lane as Bits * Bits::from(ty.bytes()), 1),
+            addresses => (addresses[lane], access.align),
+        }
+    }
+
+    /// One lane of an operation that does not move values between lanes.
+    fn compute_lane(&self, inst: &Inst, lane: usize) -> Result<Option<Bits>, Error> {
+        let (frame, ty) = (self.frame(), inst.ty);
+        let arg = |index: usize| frame.lane(inst.args[index], lane);
+        let args = || (0..inst.args.len()).map(arg);
+        let operand_type = || frame.layout.function[inst.args[0]].ty;
+        let unsupported = || Error::Unsupported(inst.op.to_string());
+        let item = || self.item.ok_or_else(unsupported);
+        let holds = |object: &Object| object.range.contains(&(arg(0) as u64));
+        Ok(Some(match &inst.op {
+            Op::Unary(op) => unary(*op, ty, arg(0)),
+            Op::Binary(op) => return Ok(binary(*op, inst.flags, ty, arg(0), arg(1))),
+            Op::Ternary(op) => ternary(*op, ty, arg(0), arg(1), arg(2)),
+            Op::IntCmp(test) => compare(*test, operand_type(), arg(0), arg(1)).into(),
+            Op::FloatCmp(test) => float::compare(*test, operand_type(), arg(0), arg(1)).into(),
+            Op::Cast(op) => return Ok(cast(*op, inst.flags, operand_type(), ty, arg(0))),
+            Op::Select => arg(if arg(0) != 0 { 1 } else { 2 }),
+            Op::Offset(scale) => arg(0).wrapping_add(arg(1).wrapping_mul(*scale as Bits)),
+            Op::Math(name) => {
+                sleef::call(name, ty, &args().collect::<Lanes>()).ok_or_else(unsupported)?
+            }
+            Op::Splat => arg(0),
+            Op::Surely | Op::Fence(_) | Op::Prefetch => 0,
+
+            Op::SlotAddr(slot) => frame.slots[*slot].range.start.into(),
+            Op::GlobalAddr(global) => item()?.group.address_of(*global).into(),
+            Op::Query(query) => item()?.answer(*query).ok_or_else(unsupported)?.into(),
+            Op::IsIn(Space::Private) => self.slots().any(holds).into(),
+            Op::IsIn(_) => item()?.group.local_objects().any(holds).into(),
+
+            Op::Load(_) if !self.is_on(inst, 1, lane) => return Ok(None),
+            Op::Load(access) => {
+                let (address, align) = self.place(inst, ty, *access, lane);
+                self.load(ty, address, align)?
+            }
+            Op::Atomic(op, access) => {
+                self.update(ty, arg(0), *access, |old| apply_atomic(*op, ty, old, arg(1)))?
+            }
+            Op::CompareExchange(access) => {
+                self.update(ty, arg(0), *access, |old| if old == arg(1) { arg(2) } else { old })?
+            }
+            Op::MemCopy => return self.copy(arg(0), arg(1), arg(2) as u64).map(|()| None),
+            Op::MemFill => return self.fill(arg(0), arg(1) as u8, arg(2) as u64).map(|()| None),
+            Op::CallHost(name) => {
+                let operands: Vec<u64> = args().map(|bits| bits as u64).collect();
+                (self.interpreter.host)(name, &operands).ok_or_else(unsupported)?.into()
+            }
+            _ => return Err(unsupported()),
+        }))
+    }
+}

@@ -1,0 +1,151 @@
+//! The state of one call: its values, its slots and how far it has come.
+
+use std::ops::Range;
+
+use heddle_ir::graph::{Dominators, Graph, Loop, Loops};
+use heddle_ir::{Block, Edge, Function, Op, PrimaryMap, SecondaryMap, Slot, Value, Var};
+use smallvec::SmallVec;
+
+use crate::Bits;
+use crate::arithmetic::wrap;
+use crate::memory::Object;
+
+/// The lanes of one value, or of several in a row.
+pub type Lanes = SmallVec<[Bits; 16]>;
+
+/// What all calls of a function share.
+pub struct Layout<'a> {
+    pub function: &'a Function,
+    graph: Graph,
+    loops: Loops,
+    /// Where the lanes of each value lie among the registers.
+    places: SecondaryMap<Value, Range<usize>>,
+    constants: Vec<Value>,
+    register_count: usize,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(function: &'a Function) -> Layout<'a> {
+        let graph = function.graph();
+        let loops = Loops::new(&graph, &Dominators::new(&graph));
+        let is_constant = |&value: &Value| function[value].op.is_constant();
+        let constants: Vec<Value> = function.values.keys().filter(is_constant).collect();
+        let blocks = graph.order().iter().map(|&block| &function[block]);
+        let defined = blocks.flat_map(|block| block.params.iter().chain(&block.insts));
+        let mut places = SecondaryMap::new();
+        let mut register_count = 0;
+        for &value in constants.iter().chain(defined) {
+            let start = register_count;
+            register_count += function[value].ty.lanes as usize;
+            places[value] = start..register_count;
+        }
+        Layout { function, graph, loops, places, constants, register_count }
+    }
+}
+
+pub struct Frame<'a> {
+    pub layout: &'a Layout<'a>,
+    registers: Vec<Bits>,
+    pub slots: PrimaryMap<Slot, Object>,
+    pub vars: SecondaryMap<Var, Lanes>,
+    pub block: Block,
+    /// The index of the next instruction in the block.
+    pub next: usize,
+    /// The loops around the block, outermost first, and how often each has been repeated.
+    trips: Vec<(Loop, u64)>,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(layout: &'a Layout<'a>, arguments: &[Bits], junk: Bits) -> Frame<'a> {
+        let function = layout.function;
+        let slots =
+            function.slots.values().map(|slot| Object::new(slot.size, slot.align, junk as u8));
+        let mut frame = Frame {
+            layout,
+            registers: vec![0; layout.register_count],
+            slots: slots.collect(),
+            vars: SecondaryMap::new(),
+            block: Function::ENTRY,
+            next: 0,
+            trips: Vec::new(),
+        };
+        for &value in &layout.constants {
+            let lanes = frame.lanes_mut(value);
+            match &function[value].op {
+                Op::Const(bits) => lanes.fill((*bits).into()),
+                Op::ConstLanes(bits) => {
+                    lanes.iter_mut().zip(bits.iter()).for_each(|(lane, &bits)| *lane = bits.into())
+                }
+                _ => lanes.fill(wrap(function[value].ty, junk)),
+            }
+        }
+        for (var, &ty) in &function.vars {
+            frame.vars[var] = Lanes::from_elem(wrap(ty, junk), ty.lanes as usize);
+        }
+        frame.assign(function.params(), arguments);
+        frame
+    }
+
+    pub fn lanes(&self, value: Value) -> &[Bits] {
+        &self.registers[self.layout.places[value].clone()]
+    }
+
+    pub fn lanes_mut(&mut self, value: Value) -> &mut [Bits] {
+        &mut self.registers[self.layout.places[value].clone()]
+    }
+
+    /// One lane of a vector. A scalar stands for every lane.
+    pub fn lane(&self, value: Value, lane: usize) -> Bits {
+        match self.lanes(value) {
+            [scalar] => *scalar,
+            lanes => lanes[lane],
+        }
+    }
+
+    pub fn gather(&self, values: &[Value]) -> Lanes {
+        values.iter().flat_map(|&value| self.lanes(value)).copied().collect()
+    }
+
+    fn assign(&mut self, values: &[Value], mut lanes: &[Bits]) {
+        for &value in values {
+            let target = self.lanes_mut(value);
+            let (own, rest) = lanes.split_at(target.len());
+            target.copy_from_slice(own);
+            lanes = rest;
+        }
+    }
+
+    /// The instruction that comes next, unless the terminator does.
+    pub fn pending(&self) -> Option<Value> {
+        self.layout.function[self.block].insts.get(self.next).copied()
+    }
+
+    /// Moves along an edge, and tells whether it led back.
+    pub fn follow(&mut self, edge: &Edge) -> bool {
+        let Layout { function, graph, loops, .. } = self.layout;
+        let arguments = self.gather(&edge.args);
+        self.assign(&function[edge.target].params, &arguments);
+
+        while self.trips.last().is_some_and(|&(around, _)| !loops.contains(around, edge.target)) {
+            self.trips.pop();
+        }
+        match (loops.headed_by(edge.target), self.trips.last_mut()) {
+            (Some(headed), Some((around, trips))) if headed == *around => *trips += 1,
+            (Some(headed), _) => self.trips.push((headed, 0)),
+            (None, _) => {}
+        }
+        let leads_back = graph.rank(edge.target) <= graph.rank(self.block);
+        (self.block, self.next) = (edge.target, 0);
+        leads_back
+    }
+
+    /// Orders the lanes of a warp by how far they have come: by trip within a loop, and by
+    /// place within a trip.
+    pub fn progress(&self) -> impl Iterator<Item = u64> {
+        let rank = |block| u64::from(self.layout.graph.rank(block));
+        let of_loop = move |&(around, trips): &(Loop, u64)| {
+            [rank(self.layout.loops.all[around].header), trips]
+        };
+        self.trips.iter().flat_map(of_loop).chain([rank(self.block), self.next as u64])
+    }
+}

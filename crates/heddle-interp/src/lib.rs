@@ -1,0 +1,120 @@
+//! Runs Heddle's IR directly, to say what a kernel means.
+//!
+//! It shares nothing with the passes. A kernel runs one work-item at a time, each until it has to
+//! wait. Group functions run too, which tells a fault of the passes from one of the emitter.
+//!
+//! It is strict on purpose. Whatever the IR leaves unspecified (fresh memory, lanes that are off,
+//! an overflow that a flag ruled out) is junk, and a broken promise is an error.
+
+mod arithmetic;
+mod execute;
+mod float;
+mod frame;
+mod group;
+mod memory;
+mod sleef;
+mod warp;
+
+use std::ops::Range;
+
+use heddle_ir::abi::Launch;
+use heddle_ir::{FuncId, Kernel, Module, PrimaryMap};
+
+use crate::execute::{Pause, Thread};
+use crate::frame::Layout;
+use crate::group::Group;
+
+/// The bits of one lane, zero-extended.
+type Bits = u128;
+
+/// Answers a host call, given its name and the bits of its operands, if it knows the name.
+pub type Host<'a> = &'a dyn Fn(&str, &[u64]) -> Option<u64>;
+
+pub struct Interpreter<'a> {
+    module: &'a Module,
+    layouts: PrimaryMap<FuncId, Layout<'a>>,
+    pub host: Host<'a>,
+    /// If given, an access must lie in one of these or in memory that the interpreter made.
+    pub accessible: Option<Vec<Range<u64>>>,
+    /// How many blocks one work-item, or one `call`, may enter.
+    pub max_steps: u64,
+    /// Runs the work-items of a group last to first, with other junk. A kernel that has no race
+    /// and relies on nothing unspecified gives the same result either way.
+    pub contrary: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("an access to {size} bytes at {address:#x} is out of bounds")]
+    OutOfBounds { address: u64, size: u64 },
+    #[error("the address {address:#x} is not aligned to {align}")]
+    Misaligned { address: u64, align: u32 },
+    #[error("work-items of one group wait at different barriers")]
+    DivergentBarrier,
+    #[error("lanes of one warp wait for each other at different operations")]
+    Deadlock,
+    #[error("the limit on steps was reached")]
+    TooManySteps,
+    #[error("`{0}` cannot be interpreted here")]
+    Unsupported(String),
+}
+
+impl<'a> Interpreter<'a> {
+    /// Prepares a module, which must verify.
+    pub fn new(module: &'a Module) -> Interpreter<'a> {
+        Interpreter {
+            module,
+            layouts: module.functions.values().map(Layout::new).collect(),
+            host: &|_, _| None,
+            accessible: None,
+            max_steps: u64::MAX,
+            contrary: false,
+        }
+    }
+
+    /// Runs every group of a launch to its end, in ascending order.
+    ///
+    /// # Safety
+    ///
+    /// As for `abi::GroupFn`: the kernel touches whatever its arguments and `launch.globals`
+    /// point to, unless `accessible` confines it.
+    pub unsafe fn run(
+        &self,
+        kernel: &Kernel,
+        arguments: &[u8],
+        launch: &Launch,
+    ) -> Result<(), Error> {
+        let [across, down, deep] = launch.group_count;
+        for z in 0..deep {
+            for y in 0..down {
+                for x in 0..across {
+                    Group::new(self, kernel, arguments, launch, [x, y, z]).run()?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Calls a function that has scalar parameters and is no work-item, such as a group function.
+    ///
+    /// # Safety
+    ///
+    /// The function touches whatever its arguments point to, unless `accessible` confines it.
+    pub unsafe fn call(&self, function: FuncId, arguments: &[u64]) -> Result<(), Error> {
+        let arguments: Vec<Bits> = arguments.iter().map(|&bits| bits.into()).collect();
+        let mut thread = Thread::new(self, None, function, &arguments);
+        loop {
+            match thread.run()? {
+                Pause::Done => return Ok(()),
+                Pause::Polling => {}
+                _ => return Err(Error::Unsupported(thread.current().op.to_string())),
+            }
+        }
+    }
+
+    /// A stand-in for an unspecified value.
+    fn junk(&self) -> Bits {
+        let byte = if self.contrary { 0x5c } else { 0xa7 };
+        Bits::from_ne_bytes([byte; 16])
+    }
+}

@@ -1,0 +1,112 @@
+//! Loads, stores and atomics, at the host's own addresses.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use heddle_ir::{Access, AtomicOp, Flags, Type};
+
+use crate::arithmetic::{binary, wrap};
+use crate::execute::Thread;
+use crate::{Bits, Error};
+
+/// An object that the interpreter makes: a slot, a local variable or a kernel's arguments.
+pub struct Object {
+    storage: Vec<Cell<u8>>,
+    pub range: Range<u64>,
+}
+
+impl Object {
+    pub fn new(size: u64, align: u32, fill: u8) -> Object {
+        let storage = vec![Cell::new(fill); size as usize + align as usize];
+        let start = (storage.as_ptr() as u64).next_multiple_of(align.into());
+        Object { storage, range: start..start + size }
+    }
+
+    pub fn holding(bytes: &[u8], align: u32) -> Object {
+        let object = Object::new(bytes.len() as u64, align, 0);
+        let padding = object.range.start as usize - object.storage.as_ptr() as usize;
+        object.storage[padding..].iter().zip(bytes).for_each(|(cell, &byte)| cell.set(byte));
+        object
+    }
+}
+
+pub fn from_bytes(bytes: &[u8]) -> Bits {
+    bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | Bits::from(byte))
+}
+
+impl Thread<'_> {
+    /// Checks an access as far as the interpreter was told what exists.
+    fn reach(&self, address: Bits, size: u64, align: u32) -> Result<*mut u8, Error> {
+        let address = address as u64;
+        let holds = |range: &Range<u64>| {
+            range.start <= address && address.saturating_add(size) <= range.end
+        };
+        let shared = self.item.iter().flat_map(|item| item.group.objects());
+        let mut own = self.slots().chain(shared).map(|object| &object.range);
+        let confined = self.interpreter.accessible.as_ref();
+        if confined.is_some_and(|ranges| !ranges.iter().any(holds) && !own.any(holds)) {
+            return Err(Error::OutOfBounds { address, size });
+        }
+        if !address.is_multiple_of(align.into()) {
+            return Err(Error::Misaligned { address, align });
+        }
+        Ok(address as *mut u8)
+    }
+
+    pub fn load(&self, ty: Type, address: Bits, align: u32) -> Result<Bits, Error> {
+        let from = self.reach(address, ty.bytes().into(), align)?;
+        // SAFETY: the caller of `Interpreter::run` or `call` vouches for what `reach` lets pass.
+        let bytes = unsafe { std::slice::from_raw_parts(from, ty.bytes() as usize) };
+        Ok(wrap(ty, from_bytes(bytes)))
+    }
+
+    pub fn store(&self, ty: Type, address: Bits, align: u32, bits: Bits) -> Result<(), Error> {
+        let to = self.reach(address, ty.bytes().into(), align)?;
+        // SAFETY: as in `load`.
+        unsafe { to.copy_from(bits.to_le_bytes().as_ptr(), ty.bytes() as usize) };
+        Ok(())
+    }
+
+    /// Replaces a value in memory, and gives the old one.
+    pub fn update(
+        &self,
+        ty: Type,
+        address: Bits,
+        access: Access,
+        change: impl FnOnce(Bits) -> Bits,
+    ) -> Result<Bits, Error> {
+        let old = self.load(ty, address, access.align)?;
+        self.store(ty, address, access.align, change(old))?;
+        Ok(old)
+    }
+
+    pub fn copy(&self, to: Bits, from: Bits, size: u64) -> Result<(), Error> {
+        if size > 0 {
+            let (to, from) = (self.reach(to, size, 1)?, self.reach(from, size, 1)?);
+            // SAFETY: as in `load`.
+            unsafe { to.copy_from(from, size as usize) };
+        }
+        Ok(())
+    }
+
+    pub fn fill(&self, to: Bits, byte: u8, size: u64) -> Result<(), Error> {
+        if size > 0 {
+            let to = self.reach(to, size, 1)?;
+            // SAFETY: as in `load`.
+            unsafe { to.write_bytes(byte, size as usize) };
+        }
+        Ok(())
+    }
+}
+
+/// The value that an atomic operation leaves.
+pub fn apply_atomic(op: AtomicOp, ty: Type, old: Bits, operand: Bits) -> Bits {
+    match op {
+        AtomicOp::Exchange => operand,
+        AtomicOp::Apply(op) => binary(op, Flags::empty(), ty, old, operand).unwrap_or(old),
+        AtomicOp::WrappingIncrement if old >= operand => 0,
+        AtomicOp::WrappingIncrement => old + 1,
+        AtomicOp::WrappingDecrement if old == 0 || old > operand => operand,
+        AtomicOp::WrappingDecrement => old - 1,
+    }
+}
