@@ -20,8 +20,8 @@ mod unit;
 pub use cache::{Cache, Usage};
 pub use clang::{clang_path, retire_standby};
 pub use isolate::{Pause, pause_for_fork};
-pub use options::{InvalidOptions, Options, Stage};
-pub use source::{Compiled, Header, Source, compile};
+pub use options::{InvalidOptions, Options, Stage, split_options};
+pub use source::{Compiled, Header, Source, compile, read_source};
 pub use unit::{InvalidBinary, Kind, Language, Settings, Unit};
 
 /// A build that did not succeed.

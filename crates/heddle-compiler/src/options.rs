@@ -67,7 +67,7 @@ impl Options {
         if text.len() > MAX_OPTION_BYTES {
             return Err(InvalidOptions::TooLong);
         }
-        Self::from_words(split(text)?, stage)
+        Self::from_words(split_options(text)?, stage)
     }
 
     /// Reads options that are already split, as on a command line.
@@ -160,7 +160,7 @@ fn language_version(name: &str) -> Result<&'static str, InvalidOptions> {
 ///
 /// These are not a shell's rules, since `-D` values are C: `#`, `;` and most backslashes mean
 /// nothing, and a single quote within a word belongs to a character constant.
-fn split(text: &str) -> Result<Vec<String>, InvalidOptions> {
+pub fn split_options(text: &str) -> Result<Vec<String>, InvalidOptions> {
     let mut words = Vec::new();
     let mut word: Option<String> = None;
     let mut quote = None;

@@ -1,6 +1,7 @@
 //! The first stage: OpenCL C source to a unit.
 
 use std::fs;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -57,6 +58,13 @@ impl Source<'_> {
     pub(crate) fn header_path(&self, header: &Header) -> PathBuf {
         self.directory().join(header.name)
     }
+}
+
+/// Reads a file, but no more of it than `compile` needs to see that it is too large.
+pub fn read_source(path: &Path) -> io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    fs::File::open(path)?.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut text)?;
+    Ok(text)
 }
 
 /// Compiles a source, or finds it in the cache.

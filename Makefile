@@ -1,0 +1,46 @@
+PREFIX ?= /usr/local
+export CARGO_TARGET_DIR ?= $(CURDIR)/target
+
+BUILD_PACKAGES := build-essential clang-22 llvm-22-dev libsleef-dev ocl-icd-libopencl1
+TEST_PACKAGES := ocl-icd-opencl-dev clinfo cmake gdb libopenmpi-dev openmpi-bin python3-pyopencl
+
+.PHONY: run build test lint bench fuzz install uninstall deb packages test-packages
+
+## Builds, and runs a matrix product whose result is checked.
+run: build
+	cargo build --release --workspace --examples
+	"$$CARGO_TARGET_DIR/release/examples/matmul"
+
+## Leaves the commands and the libraries in target/release.
+build: packages
+	cargo build --release --workspace
+
+## Runs every test, on an empty code cache. Some tests load the libraries, so those come first.
+test: test-packages
+	cargo build --workspace
+	rm -rf "$$CARGO_TARGET_DIR/test-cache"
+	XDG_CACHE_HOME="$$(realpath "$$CARGO_TARGET_DIR")/test-cache" cargo test --workspace --no-fail-fast
+
+lint: packages
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets -- -D warnings
+
+# The scripts get their paths through the environment, where no character is special.
+install uninstall: export INSTALL_PREFIX := $(PREFIX)
+install uninstall: export DESTDIR := $(DESTDIR)
+
+install: build
+	@scripts/install
+
+uninstall:
+	@scripts/install --remove
+
+deb: build
+	@scripts/make-deb
+
+packages:
+	@command -v cargo >/dev/null || { echo "Heddle needs Rust 1.95 or later: https://rustup.rs"; exit 1; }
+	@scripts/need-packages $(BUILD_PACKAGES)
+
+test-packages: packages
+	@scripts/need-packages $(TEST_PACKAGES)
