@@ -159,7 +159,8 @@ impl WorkItem<'_> {
             Query::WarpSize => kernel.warp_size.into(),
             Query::DynamicLocalSize => launch.dynamic_local_size,
             Query::HostContext => launch.host_context as u64,
-            Query::Position(_) | Query::Launch | Query::GroupMemory => return None,
+            Query::Position(..) | Query::GangLane | Query::DynamicLocalMemory => return None,
+            Query::Launch | Query::GroupMemory => return None,
         })
     }
 }

@@ -10,7 +10,7 @@ use super::spelling::Spelled;
 use crate::{Access, AtomicOp, EntityRef, Op, Query, Slot, Var, WarpOp};
 
 /// The operations that have no immediates.
-const SIMPLE: [(Op, &str); 17] = [
+const SIMPLE: [(Op, &str); 19] = [
     (Op::Select, "select"),
     (Op::Prefetch, "prefetch"),
     (Op::MemCopy, "memcopy"),
@@ -25,6 +25,8 @@ const SIMPLE: [(Op, &str); 17] = [
     (Op::Query(Query::Dimensions), "dimensions"),
     (Op::Query(Query::WarpSize), "warp_size"),
     (Op::Query(Query::DynamicLocalSize), "dynamic_local_size"),
+    (Op::Query(Query::DynamicLocalMemory), "dynamic_local_memory"),
+    (Op::Query(Query::GangLane), "gang_lane"),
     (Op::Query(Query::HostContext), "host_context"),
     (Op::Query(Query::Launch), "launch"),
     (Op::Query(Query::GroupMemory), "group_memory"),
@@ -32,7 +34,7 @@ const SIMPLE: [(Op, &str); 17] = [
 
 type InDimension = fn(u8) -> Query;
 
-const DIMENSIONAL: [(InDimension, &str); 9] = [
+const DIMENSIONAL: [(InDimension, &str); 8] = [
     (Query::LocalId, "local_id"),
     (Query::GlobalId, "global_id"),
     (Query::GroupId, "group_id"),
@@ -41,7 +43,6 @@ const DIMENSIONAL: [(InDimension, &str); 9] = [
     (Query::GlobalSize, "global_size"),
     (Query::GlobalOffset, "global_offset"),
     (Query::GroupCount, "group_count"),
-    (Query::Position, "position"),
 ];
 
 impl fmt::Display for Op {
@@ -55,6 +56,7 @@ impl fmt::Display for Op {
             Op::FloatCmp(test) => write!(f, "fcmp.{test}"),
             Op::Offset(scale) => write!(f, "offset.{scale}"),
             Op::Math(name) => write!(f, "math {}", super::print::symbol(name)),
+            Op::Query(Query::Position(axis, extent)) => write!(f, "position.{axis}.{extent}"),
             Op::SlotAddr(slot) => write!(f, "addr.{slot}"),
             Op::GlobalAddr(global) => write!(f, "global_addr {global}"),
             Op::IsIn(space) => write!(f, "is_in.{space}"),
@@ -139,6 +141,7 @@ pub fn parse_op(word: &str) -> Option<Op> {
         "get" => Op::Get(parse_handle::<Var>(parts.0.next()?, "var")?),
         "set" => Op::Set(parse_handle::<Var>(parts.0.next()?, "var")?),
         "reduce" => Op::Reduce(parts.spelled()?),
+        "position" => Op::Query(Query::Position(parts.number()?, parts.number()?)),
         "shuffle" => Op::Shuffle(parts.0.by_ref().map(|n| n.parse().ok()).collect::<Option<_>>()?),
         name => match DIMENSIONAL.iter().find(|(_, spelling)| *spelling == name) {
             Some((make, _)) => Op::Query(make(parts.number().filter(|&d| d < 3)?)),
