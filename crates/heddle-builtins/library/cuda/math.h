@@ -1,0 +1,157 @@
+// CUDA's math library, under the names that libdevice documents.
+#pragma once
+
+#include "../common.h"
+#include "../geometric.h"
+#include "../math/native.h"
+#include "special.h"
+
+// Defines the double function and its float twin. `T` in the rest stands for either type.
+#define BOTH(Result, name, parameters, ...)                                                        \
+  namespace for_double { extern "C" Result __nv_##name parameters { return __VA_ARGS__; } }        \
+  namespace for_float { extern "C" Result __nv_##name##f parameters { return __VA_ARGS__; } }
+#define UNARY(Family, name) BOTH(T, name, (T x), Family<T>::name(x))
+#define BINARY(Family, name) BOTH(T, name, (T x, T y), Family<T>::name(x, y))
+
+namespace cuda {
+
+using namespace cl;
+namespace for_double { using T = double; }
+namespace for_float { using T = float; }
+
+// An infinite lane wins over a NaN.
+template <class T> T norm(int count, const T *lanes) {
+  T length = 0;
+  for (int i = 0; i < count; i++) length = Geometric<T>::hypot(length, lanes[i]);
+  return length;
+}
+
+template <class T> T norm(T x, T y, T z, T w) {
+  bool infinite = is_infinite(x) | is_infinite(y) | is_infinite(z) | is_infinite(w);
+  return pick(infinite, infinity<T>, Lanes<T, 4>::length({x, y, z, w}));
+}
+
+template <class T> T bessel(double (*of_order)(int, double), int order, T x) {
+  return pick(order < 0, not_a_number<T>, of_order(order, x));
+}
+
+UNARY(Representation, fabs)
+BINARY(Representation, copysign)
+BINARY(Representation, nextafter)
+BOTH(T, fma, (T a, T b, T c), fused(a, b, c))
+BOTH(T, nan, (const char *), not_a_number<T>)
+
+UNARY(Exact, sqrt)
+UNARY(Exact, floor)
+UNARY(Exact, ceil)
+UNARY(Exact, trunc)
+UNARY(Exact, rint)
+UNARY(Exact, round)
+UNARY(Exact, logb)
+BINARY(Exact, fmin)
+BINARY(Exact, fmax)
+BINARY(Exact, fdim)
+BOTH(T, nearbyint, (T x), Exact<T>::rint(x))
+BOTH(long, llrint, (T x), saturate_float<long>(Exact<T>::rint(x)))
+BOTH(long, llround, (T x), saturate_float<long>(Exact<T>::round(x)))
+BOTH(T, modf, (T x, T *whole), Exact<T>::modf(x, whole))
+BOTH(T, frexp, (T x, int *exponent), Exact<T>::frexp(x, exponent))
+BOTH(T, ldexp, (T x, int count), Exact<T>::ldexp(x, count))
+BOTH(T, scalbn, (T x, int count), Exact<T>::ldexp(x, count))
+BOTH(int, ilogb, (T x), pick(is_nan(x), lowest<int>(), Exact<T>::ilogb(x)))
+
+BINARY(Remainder, fmod)
+BINARY(Remainder, remainder)
+BOTH(T, remquo, (T x, T y, int *quotient), Remainder<T>::remquo(x, y, quotient))
+
+UNARY(Exponential, exp)
+UNARY(Exponential, exp2)
+UNARY(Exponential, exp10)
+UNARY(Exponential, expm1)
+UNARY(Exponential, sinh)
+UNARY(Exponential, cosh)
+UNARY(Exponential, tanh)
+
+UNARY(Logarithm, log)
+UNARY(Logarithm, log2)
+UNARY(Logarithm, log10)
+UNARY(Logarithm, log1p)
+UNARY(Logarithm, asinh)
+UNARY(Logarithm, acosh)
+UNARY(Logarithm, atanh)
+
+BINARY(Power, pow)
+BOTH(T, powi, (T x, int n), Power<T>::pown(x, n))
+BOTH(T, rsqrt, (T x), rsqrt(x))
+BOTH(T, cbrt, (T x), cbrt(x))
+BOTH(T, rcbrt, (T x), 1 / cbrt(x))
+
+UNARY(Trigonometric, sin)
+UNARY(Trigonometric, cos)
+UNARY(Trigonometric, tan)
+UNARY(Trigonometric, sinpi)
+UNARY(Trigonometric, cospi)
+UNARY(Trigonometric, asin)
+UNARY(Trigonometric, acos)
+UNARY(Trigonometric, atan)
+BINARY(Trigonometric, atan2)
+BOTH(void, sincos, (T x, T *sine, T *cosine), void(*sine = Trigonometric<T>::sincos(x, cosine)))
+BOTH(void, sincospi, (T x, T *sine, T *cosine), *sine = Trigonometric<T>::sinpi(x),
+     void(*cosine = Trigonometric<T>::cospi(x)))
+
+BINARY(Geometric, hypot)
+BOTH(T, rhypot, (T x, T y), 1 / Geometric<T>::hypot(x, y))
+BOTH(T, norm3d, (T x, T y, T z), norm(x, y, z, T(0)))
+BOTH(T, norm4d, (T x, T y, T z, T w), norm(x, y, z, w))
+BOTH(T, norm, (int count, const T *lanes), norm(count, lanes))
+BOTH(T, rnorm3d, (T x, T y, T z), 1 / norm(x, y, z, T(0)))
+BOTH(T, rnorm4d, (T x, T y, T z, T w), 1 / norm(x, y, z, w))
+BOTH(T, rnorm, (int count, const T *lanes), 1 / norm(count, lanes))
+
+UNARY(Special, erfc)
+UNARY(Special, tgamma)
+UNARY(Special, lgamma)
+BOTH(T, erf, (T x), erf(x))
+BOTH(T, erfcx, (T x), special::erfcx(x))
+BOTH(T, erfinv, (T x), special::erfinv(x))
+BOTH(T, erfcinv, (T x), special::erfcinv(x))
+BOTH(T, normcdf, (T x), special::normcdf(x))
+BOTH(T, normcdfinv, (T x), special::normcdfinv(x))
+BOTH(T, cyl_bessel_i0, (T x), special::bessel_i(0, x))
+BOTH(T, cyl_bessel_i1, (T x), special::bessel_i(1, x))
+BOTH(T, j0, (T x), __heddle_host_bessel_j(0, x))
+BOTH(T, j1, (T x), __heddle_host_bessel_j(1, x))
+BOTH(T, jn, (int order, T x), bessel(__heddle_host_bessel_j, order, x))
+BOTH(T, y0, (T x), __heddle_host_bessel_y(0, x))
+BOTH(T, y1, (T x), __heddle_host_bessel_y(1, x))
+BOTH(T, yn, (int order, T x), bessel(__heddle_host_bessel_y, order, x))
+
+extern "C" {
+int __nv_finitef(float x) { return is_finite(x); }
+int __nv_isfinited(double x) { return is_finite(x); }
+int __nv_isinff(float x) { return is_infinite(x); }
+int __nv_isinfd(double x) { return is_infinite(x); }
+int __nv_isnanf(float x) { return is_nan(x); }
+int __nv_isnand(double x) { return is_nan(x); }
+int __nv_signbitf(float x) { return has_sign_bit(x); }
+int __nv_signbitd(double x) { return has_sign_bit(x); }
+float __nv_saturatef(float x) { return Common<float>::clamp(x, 0, 1); }
+
+float __nv_fast_expf(float x) { return native_exp(x); }
+float __nv_fast_exp10f(float x) { return native_exp10(x); }
+float __nv_fast_logf(float x) { return Logarithm<float>::log(x); }
+float __nv_fast_log2f(float x) { return Logarithm<float>::log2(x); }
+float __nv_fast_log10f(float x) { return Logarithm<float>::log10(x); }
+float __nv_fast_powf(float x, float y) { return native_powr(x, y); }
+float __nv_fast_sinf(float x) { return native_sin(x); }
+float __nv_fast_cosf(float x) { return native_cos(x); }
+float __nv_fast_tanf(float x) { return native_tan(x); }
+float __nv_fast_fdividef(float x, float y) { return x / y; }
+
+void __nv_fast_sincosf(float x, float *sine, float *cosine) {
+  *sine = native_sin(x);
+  *cosine = native_cos(x);
+}
+}
+
+} // namespace cuda

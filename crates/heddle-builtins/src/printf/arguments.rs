@@ -1,0 +1,97 @@
+//! Reads the arguments of a call from where the kernel packed them.
+//!
+//! CUDA packs each as C promotes it, at its own alignment, and only the format tells the types.
+//! In OpenCL every lane takes eight bytes, and the layout has two bytes for each argument: its
+//! `Kind` and its number of lanes.
+
+use std::ffi::{CStr, c_char, c_void};
+
+use super::Error;
+
+/// An integer is known by its size in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Integer(u8),
+    Float,
+    Pointer,
+}
+
+impl Kind {
+    pub fn code(self) -> u8 {
+        match self {
+            Kind::Integer(bytes) => bytes,
+            Kind::Float => b'f',
+            Kind::Pointer => b'p',
+        }
+    }
+
+    fn from_code(code: u8) -> Kind {
+        match code {
+            b'f' => Kind::Float,
+            b'p' => Kind::Pointer,
+            bytes => Kind::Integer(bytes),
+        }
+    }
+}
+
+/// One scalar. An integer is sign-extended, and a float is a double.
+#[derive(Clone, Copy, Debug)]
+pub struct Lane {
+    pub kind: Kind,
+    pub bits: u64,
+}
+
+pub struct Arguments<'a> {
+    start: *const u8,
+    offset: usize,
+    layout: Option<&'a [u8]>,
+    used: usize,
+}
+
+impl Arguments<'_> {
+    /// # Safety
+    ///
+    /// The pointers are as `format` requires, and outlive the result.
+    pub unsafe fn new(start: *const c_void, layout: *const c_char) -> Self {
+        // SAFETY: a layout is a C string.
+        let layout = (!layout.is_null()).then(|| unsafe { CStr::from_ptr(layout) }.to_bytes());
+        Arguments { start: start.cast(), offset: 0, layout, used: 0 }
+    }
+
+    pub fn used(&self) -> usize {
+        self.used
+    }
+
+    /// The lanes of the next argument, which the format takes to be of this kind and number.
+    pub fn next(&mut self, (wanted, lanes): (Kind, u8)) -> Result<Vec<Lane>, Error> {
+        let (kind, given, bytes) = match self.layout {
+            Some(layout) => match layout.get(2 * self.used..2 * self.used + 2) {
+                Some(&[code, given]) => (Kind::from_code(code), given, 8),
+                _ => return Err(Error::WrongArgument),
+            },
+            None if matches!(wanted, Kind::Integer(..=4)) => (Kind::Integer(4), 1, 4),
+            None => (wanted, 1, 8),
+        };
+        let fits = match wanted {
+            Kind::Float => kind == Kind::Float,
+            _ => kind != Kind::Float,
+        };
+        if !fits || given != lanes || self.start.is_null() {
+            return Err(Error::WrongArgument);
+        }
+        self.used += 1;
+        Ok((0..lanes).map(|_| Lane { kind, bits: self.read(bytes) }).collect())
+    }
+
+    fn read(&mut self, bytes: usize) -> u64 {
+        let place = self.start.wrapping_add(self.offset.next_multiple_of(bytes));
+        self.offset = self.offset.next_multiple_of(bytes) + bytes;
+        // SAFETY: the layout, or else the format, says that there is an argument here.
+        unsafe {
+            match bytes {
+                4 => place.cast::<i32>().read_unaligned() as u64,
+                _ => place.cast::<u64>().read_unaligned(),
+            }
+        }
+    }
+}

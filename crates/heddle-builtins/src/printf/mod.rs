@@ -1,0 +1,72 @@
+//! `printf` for both languages.
+//!
+//! A call packs its arguments into private memory and passes them to the host function
+//! `__heddle_host_printf(context, format, arguments, layout)`, which calls [`format`].
+
+mod arguments;
+mod lower;
+mod specifier;
+
+use std::ffi::{CStr, c_char, c_void};
+
+use arguments::Arguments;
+pub use lower::lower_call;
+use specifier::Specifier;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Formatted {
+    pub text: Vec<u8>,
+    /// How many arguments the format used, which is what CUDA's `printf` returns.
+    pub arguments: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("the format is null")]
+    NoFormat,
+    #[error("the format has an invalid conversion")]
+    InvalidConversion,
+    #[error("an argument is missing, or is not of the kind that the format names")]
+    WrongArgument,
+    #[error("a field is wider than {} bytes", specifier::MAX_FIELD)]
+    FieldTooWide,
+}
+
+/// Formats one call. `layout` describes the arguments in OpenCL, and is null in CUDA.
+///
+/// # Safety
+///
+/// `format`, and each argument for `%s`, is null or a C string. `arguments` and `layout` are as
+/// [`lower_call`] makes them, or else `arguments` holds what the format names, packed as CUDA does.
+pub unsafe fn format(
+    format: *const c_char,
+    arguments: *const c_void,
+    layout: *const c_char,
+) -> Result<Formatted, Error> {
+    if format.is_null() {
+        return Err(Error::NoFormat);
+    }
+    // SAFETY: the caller vouches for all three pointers.
+    let (mut rest, mut arguments) =
+        unsafe { (CStr::from_ptr(format).to_bytes(), Arguments::new(arguments, layout)) };
+    let mut text = Vec::new();
+    while let Some(percent) = rest.iter().position(|&byte| byte == b'%') {
+        text.extend(&rest[..percent]);
+        rest = &rest[percent + 1..];
+        if let Some(after) = rest.strip_prefix(b"%") {
+            text.push(b'%');
+            rest = after;
+            continue;
+        }
+        let specifier = Specifier::parse(&mut rest, &mut arguments)?;
+        for (index, lane) in arguments.next(specifier.wanted())?.into_iter().enumerate() {
+            if index > 0 {
+                text.push(b',');
+            }
+            // SAFETY: the caller vouches for the arguments of `%s`.
+            unsafe { specifier.write(&mut text, lane) }?;
+        }
+    }
+    text.extend(rest);
+    Ok(Formatted { text, arguments: arguments.used() })
+}
