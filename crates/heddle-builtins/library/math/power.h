@@ -13,16 +13,26 @@ inline float positive_power(float a, double y) {
   return short_exp2(within(y * logarithm, -200, 200));
 }
 
+// SLEEF's power overflows a little too early.
+inline double signed_power(double x, double y) {
+  double result = Sleef_pow_u10(x, y);
+  if (is_infinite(result)) {
+    double root = Sleef_pow_u10(magnitude(x), y / 2);
+    result = with_sign_of(root * root, result);
+  }
+  return result;
+}
+
 inline double positive_power(double a, double y) {
   bool indeterminate = y == 0 & !(a > 0 & a < infinity<double>) | a == 1 & !is_finite(y);
-  return pick(indeterminate | a < 0, not_a_number<double>, Sleef_pow_u10(magnitude(a), y));
+  return pick(indeterminate | a < 0, not_a_number<double>, signed_power(magnitude(a), y));
 }
 
 inline float positive_root(float a, int n) { return positive_power(a, 1.0 / n); }
 
 // The rounding error of 1/n is magnified by the logarithm, and is taken back out.
 inline double positive_root(double a, int n) {
-  double inverse = 1.0 / n, root = Sleef_pow_u10(a, inverse);
+  double inverse = 1.0 / n, root = signed_power(a, inverse);
   double error = fused<double>(-inverse, n, 1) * inverse * cl::Logarithm<double>::log(a);
   return pick(is_finite(error) & is_finite(root), multiply_add(root, error, root), root);
 }
@@ -40,7 +50,7 @@ template <class T> struct Power {
 
   static T pow(T x, T y) {
     if constexpr (sizeof(T) == 8) {
-      return pick(y == 2, x * x, Sleef_pow_u10(x, y));
+      return y == 2 ? x * x : signed_power(x, y);
     } else {
       T a = magnitude(x);
       bool whole = whole_part(y) == y, odd = whole & whole_part(y / 2) != y / 2;

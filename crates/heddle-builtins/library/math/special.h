@@ -15,6 +15,12 @@ template <class T> T times_gaussian(T factor, T x, T scale) {
   return scaled_exp(scale * square, 0) * multiply_add(factor, scale * error, factor);
 }
 
+// It is so from each odd negative integer up to the next integer, and at -0.
+template <class T> bool gamma_is_negative(T x) {
+  T pairs = __builtin_elementwise_floor(x) / 2;
+  return has_sign_bit(x) & (x == 0 | whole_part(pairs) != pairs);
+}
+
 namespace cl {
 
 float erf(float x) {
@@ -31,14 +37,12 @@ template <class T> struct Special {
     return pick(x == 0, T(1), pick(x < 0, 2 - tail, tail));
   }
 
-  static T tgamma(T x) { return Sleef_tgamma_u10(x); }
+  static T tgamma(T x) { return with_sign_of<T>(Sleef_tgamma_u10(x), pick(gamma_is_negative(x), -1, 1)); }
   static T lgamma(T x) { return Sleef_lgamma_u10(x); }
 
-  // Gamma is negative between an odd negative integer and the next one up; a pole has no sign.
+  // A pole has no sign.
   static T lgamma_r(T x, int *sign) {
-    T below = __builtin_elementwise_floor(x);
-    bool negative = x < 0 & whole_part(below / 2) != below / 2;
-    *sign = pick(x <= 0 & below == x, 0, pick(negative, -1, 1));
+    *sign = pick(x <= 0 & whole_part(x) == x, 0, pick(gamma_is_negative(x), -1, 1));
     return lgamma(x);
   }
 };
