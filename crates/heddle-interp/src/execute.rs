@@ -28,6 +28,9 @@ pub struct Thread<'a> {
     frames: Vec<Frame<'a>>,
     steps: u64,
     has_polled: bool,
+    pub barriers_passed: u32,
+    /// How often its whole warp has synchronized.
+    pub warp_syncs_passed: u32,
 }
 
 impl<'a> Thread<'a> {
@@ -39,7 +42,15 @@ impl<'a> Thread<'a> {
     ) -> Thread<'a> {
         let frames =
             vec![Frame::new(&interpreter.layouts[function], arguments, interpreter.junk())];
-        Thread { interpreter, item, frames, steps: 0, has_polled: false }
+        Thread {
+            interpreter,
+            item,
+            frames,
+            steps: 0,
+            has_polled: false,
+            barriers_passed: 0,
+            warp_syncs_passed: 0,
+        }
     }
 
     fn frame(&self) -> &Frame<'a> {
@@ -56,6 +67,12 @@ impl<'a> Thread<'a> {
 
     pub fn progress(&self) -> Vec<u64> {
         self.frames.iter().flat_map(Frame::progress).collect()
+    }
+
+    /// Whether both stand before the same instruction.
+    pub fn stands_with(&self, other: &Thread) -> bool {
+        std::ptr::eq(self.current(), other.current())
+            && (!self.interpreter.pedantic || self.frame().progress().eq(other.frame().progress()))
     }
 
     fn pending(&self) -> Value {
@@ -128,7 +145,10 @@ impl<'a> Thread<'a> {
     /// Runs the current instruction, which must not be one that waits.
     pub fn step(&mut self) -> Result<(), Error> {
         let inst = self.current();
-        self.has_polled |= inst.op.access().is_some_and(|access| !access.is_plain());
+        if let Some(access) = inst.op.access() {
+            self.has_polled |= !access.is_plain();
+            self.check_for_race(&inst.op, access)?;
+        }
         let frame = self.frame();
         let lanes = |index: usize| frame.lanes(inst.args[index]);
         let operand_type = |index: usize| frame.layout.function[inst.args[index]].ty;

@@ -1,11 +1,14 @@
 //! Runs the work-items of one group, and answers what they ask about themselves.
 
+use std::cell::RefCell;
+
 use heddle_ir::abi::{Launch, MEMORY_ALIGN};
 use heddle_ir::{EntityRef, Global, Kernel, ParamKind, PrimaryMap, Query, Space};
 
 use crate::arithmetic::wrap;
 use crate::execute::{Pause, Thread};
 use crate::memory::{Object, from_bytes};
+use crate::races::History;
 use crate::warp::{Lane, release_meetings};
 use crate::{Bits, Error, Interpreter};
 
@@ -13,7 +16,8 @@ pub struct Group<'a> {
     interpreter: &'a Interpreter<'a>,
     pub kernel: &'a Kernel,
     launch: &'a Launch,
-    id: [u64; 3],
+    pub history: &'a RefCell<History>,
+    pub id: [u64; 3],
     size: [u64; 3],
     argument_bytes: &'a [u8],
     arguments: Object,
@@ -28,6 +32,7 @@ impl<'a> Group<'a> {
         arguments: &'a [u8],
         launch: &'a Launch,
         id: [u64; 3],
+        history: &'a RefCell<History>,
     ) -> Group<'a> {
         let (grid, junk) = (&launch.grid, interpreter.junk() as u8);
         let size =
@@ -40,6 +45,7 @@ impl<'a> Group<'a> {
             interpreter,
             kernel,
             launch,
+            history,
             id,
             size: std::array::from_fn(size),
             argument_bytes: arguments,
@@ -117,14 +123,15 @@ impl<'a> Group<'a> {
 }
 
 fn release_barrier(lanes: &mut [Lane]) -> Result<(), Error> {
-    let mut barrier = None;
+    let alive = || lanes.iter().filter(|lane| lane.is_alive());
+    if alive().any(|lane| lane.pause != Some(Pause::Barrier)) {
+        return Err(Error::Deadlock);
+    }
+    if alive().zip(alive().skip(1)).any(|(a, b)| !a.thread.stands_with(&b.thread)) {
+        return Err(Error::DivergentBarrier);
+    }
     for lane in lanes.iter_mut().filter(|lane| lane.is_alive()) {
-        if lane.pause != Some(Pause::Barrier) {
-            return Err(Error::Deadlock);
-        }
-        if !std::ptr::eq(*barrier.get_or_insert(lane.thread.current()), lane.thread.current()) {
-            return Err(Error::DivergentBarrier);
-        }
+        lane.thread.barriers_passed += 1;
         lane.pass(None);
     }
     Ok(())
@@ -133,7 +140,7 @@ fn release_barrier(lanes: &mut [Lane]) -> Result<(), Error> {
 #[derive(Clone, Copy)]
 pub struct WorkItem<'a> {
     pub group: &'a Group<'a>,
-    linear_id: u64,
+    pub linear_id: u64,
 }
 
 impl WorkItem<'_> {
@@ -159,8 +166,10 @@ impl WorkItem<'_> {
             Query::WarpSize => kernel.warp_size.into(),
             Query::DynamicLocalSize => launch.dynamic_local_size,
             Query::HostContext => launch.host_context as u64,
-            Query::Position(..) | Query::GangLane | Query::DynamicLocalMemory => return None,
-            Query::Launch | Query::GroupMemory => return None,
+            Query::DynamicLocalMemory => self.group.dynamic_local.range.start,
+            Query::Position(..) | Query::GangLane | Query::Launch | Query::GroupMemory => {
+                return None;
+            }
         })
     }
 }

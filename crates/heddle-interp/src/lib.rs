@@ -12,9 +12,11 @@ mod float;
 mod frame;
 mod group;
 mod memory;
+mod races;
 mod sleef;
 mod warp;
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use heddle_ir::abi::Launch;
@@ -23,6 +25,7 @@ use heddle_ir::{FuncId, Kernel, Module, PrimaryMap};
 use crate::execute::{Pause, Thread};
 use crate::frame::Layout;
 use crate::group::Group;
+use crate::races::History;
 
 /// The bits of one lane, zero-extended.
 type Bits = u128;
@@ -41,6 +44,9 @@ pub struct Interpreter<'a> {
     /// Runs the work-items of a group last to first, with other junk. A kernel that has no race
     /// and relies on nothing unspecified gives the same result either way.
     pub contrary: bool,
+    /// Also refuses races, and meetings of work-items that are on different trips of a loop.
+    /// Only barriers and whole warps that synchronize count as ordering.
+    pub pedantic: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -53,6 +59,8 @@ pub enum Error {
     DivergentBarrier,
     #[error("lanes of one warp wait for each other at different operations")]
     Deadlock,
+    #[error("two work-items race for the address {0:#x}")]
+    Race(u64),
     #[error("the limit on steps was reached")]
     TooManySteps,
     #[error("`{0}` cannot be interpreted here")]
@@ -69,6 +77,7 @@ impl<'a> Interpreter<'a> {
             accessible: None,
             max_steps: u64::MAX,
             contrary: false,
+            pedantic: false,
         }
     }
 
@@ -85,10 +94,15 @@ impl<'a> Interpreter<'a> {
         launch: &Launch,
     ) -> Result<(), Error> {
         let [across, down, deep] = launch.group_count;
+        let history = RefCell::new(History::default());
         for z in 0..deep {
             for y in 0..down {
                 for x in 0..across {
-                    Group::new(self, kernel, arguments, launch, [x, y, z]).run()?;
+                    let group = Group::new(self, kernel, arguments, launch, [x, y, z], &history);
+                    group.run()?;
+                    group
+                        .local_objects()
+                        .for_each(|object| history.borrow_mut().forget(&object.range));
                 }
             }
         }

@@ -93,8 +93,7 @@ fn complete_party(warp: &[Lane], index: usize) -> Option<LaneSet> {
     let (wanted, arrived) = match meeting {
         Meeting::Active => return None,
         Meeting::Converged => {
-            let is_here =
-                |other: &Lane| std::ptr::eq(other.thread.current(), lane.thread.current());
+            let is_here = |other: &Lane| other.thread.stands_with(&lane.thread);
             (alive, select(warp, |other| other.pause == lane.pause && is_here(other)))
         }
         Meeting::Named => {
@@ -108,8 +107,11 @@ fn complete_party(warp: &[Lane], index: usize) -> Option<LaneSet> {
 fn meet(warp: &mut [Lane], party: LaneSet, warp_size: u32) -> Result<(), Error> {
     let results: Vec<_> =
         members(party).map(|lane| outcome(warp, party, lane, warp_size)).collect();
+    let is_whole = party == select(warp, Lane::is_alive);
     for (index, result) in members(party).zip(results) {
         let lane = &mut warp[index];
+        let orders = matches!(lane.pause, Some(Pause::Lockstep | Pause::Meeting(WarpOp::Sync, _)));
+        lane.thread.warp_syncs_passed += u32::from(is_whole && orders);
         if lane.pause.take() == Some(Pause::Lockstep) {
             lane.thread.step()?;
         } else {

@@ -51,6 +51,7 @@ fn run(size: u64, body: &str) -> Result<Vec<i32>, Error> {
         interpreter.accessible = Some(std::iter::once(start..start + 256).collect());
         interpreter.host = &|name, operands| (name == "double").then(|| operands[0] * 2);
         (interpreter.max_steps, interpreter.contrary) = (100_000, contrary);
+        interpreter.pedantic = body.starts_with("; pedantic");
         // SAFETY: the kernel is confined to `out`.
         unsafe { interpreter.run(&module.kernels[0], &start.to_le_bytes(), &launch) }?;
         Ok(out[..size as usize].to_vec())
@@ -164,4 +165,19 @@ fn broken_promises_are_errors() {
     assert!(matches!(load_at(256), Err(Error::OutOfBounds { size: 4, .. })));
     assert!(matches!(load_at(2), Err(Error::Misaligned { align: 4, .. })));
     assert_eq!(run(1, "jump spin|spin:|jump spin|after(result: i32):"), Err(Error::TooManySteps));
+}
+
+#[test]
+fn a_pedant_refuses_races() {
+    let neighbours = |between: &str, size| {
+        let body = format!(
+            "; pedantic|p: ptr = offset.4 shared, wide|store.global.4 p, id|{between}
+            q: ptr = offset.4 p, 1|result: i32 = load.global.4 q"
+        );
+        run(size, &body)
+    };
+    assert!(matches!(neighbours("", 4), Err(Error::Race(_))));
+    assert_eq!(neighbours("warp.sync.converged -1", 4), Ok(vec![1, 2, 3, 0]));
+    assert!(matches!(neighbours("warp.sync.converged -1", 5), Err(Error::Race(_))));
+    assert_eq!(neighbours("barrier", 5), Ok(vec![1, 2, 3, 4, 0]));
 }
