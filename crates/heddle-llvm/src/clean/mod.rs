@@ -1,0 +1,53 @@
+//! Brings a linked module into the shape that the importer and the SPMD passes want.
+//!
+//! The list of passes is short on purpose. `instcombine`, `indvars` and `loop-rotate` would trade
+//! the source's 32-bit index arithmetic, its flags and its top-tested loops for forms that suit a
+//! scalar CPU, and `jump-threading` would merge loops that must stay apart.
+
+mod calls;
+mod copies;
+mod flow;
+mod inline;
+mod prune;
+mod tame;
+mod trips;
+mod unroll;
+
+pub use flow::Numbering;
+pub use tame::restrict_params;
+
+use crate::{Error, Module, fork};
+
+/// `keep-loops` stops a divergent inner loop from being merged into a loop with barriers.
+const SIMPLIFY: &str = "sroa,early-cse,simplifycfg<keep-loops;no-switch-to-lookup>";
+const FINISH: &str =
+    "sccp,instsimplify,simplifycfg<keep-loops;no-switch-to-lookup>,early-cse<memssa>,adce";
+
+impl Module<'_> {
+    /// Drops what no kernel reaches, and with it the annotations. Kernels stay, and so do the
+    /// variables that a CUDA host can name.
+    pub fn prune(&mut self) -> Result<(), Error> {
+        let _busy = fork::postpone();
+        prune::prune(self)
+    }
+
+    /// Without `optimize`, statements stay where the source has them, for a debugger's sake.
+    pub fn clean_up(&mut self, optimize: bool) -> Result<(), Error> {
+        let _busy = fork::postpone();
+        let simplify = if optimize { SIMPLIFY } else { "sroa" };
+        prune::prune(self)?;
+        calls::make_direct(self.raw);
+        tame::tame(self.raw);
+        copies::copy_in_callees(self.raw);
+        self.run_passes(&format!("function({simplify})"))?;
+        inline::choose(self.raw)?;
+        self.run_passes(&format!("always-inline,globaldce,function({simplify})"))?;
+        copies::read_originals(self.raw);
+        copies::copy_in_kernels(self.raw);
+        if optimize {
+            unroll::unroll(self.raw)?;
+            self.run_passes(&format!("function(sroa,{FINISH}),globaldce"))?;
+        }
+        Ok(())
+    }
+}

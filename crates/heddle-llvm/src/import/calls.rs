@@ -1,0 +1,103 @@
+//! Imports calls, and the primitives among them.
+
+use heddle_ir::{self as ir, BinaryOp, CastOp, IntCmp, Op, Query, UnaryOp, WarpOp};
+use smallvec::smallvec;
+
+use super::Refusal;
+use super::body::Body;
+use super::parts::{Part, Values};
+use crate::primitive::Primitive;
+use crate::raw::{Value, ValueKind};
+
+impl Body<'_> {
+    pub fn call(&mut self, call: Value) -> Result<Values, Refusal> {
+        let Some(callee) = call.called_function() else {
+            return Err(match call.callee().kind() {
+                ValueKind::LLVMInlineAsmValueKind => "inline assembly is not supported".into(),
+                _ => "calling a variadic function through a pointer is not supported".into(),
+            });
+        };
+        let mismatch = || format!("the call of '{}' does not match its type", callee.name());
+        match Primitive::of(callee) {
+            Some(primitive) => self.primitive(call, primitive)?.ok_or_else(mismatch),
+            None if callee.is_intrinsic() => self.intrinsic(call, callee),
+            None if callee.is_declaration() => Err(format!("undefined function '{}'", callee.name())),
+            None if callee.value_type() != call.call_type() => Err(mismatch()),
+            None if callee.is_kernel() => Err("a kernel cannot call itself".into()),
+            None => self.call_defined(call, callee),
+        }
+    }
+
+    /// Gives nothing if the operands do not suit the primitive.
+    fn primitive(&mut self, call: Value, primitive: Primitive) -> Result<Option<Values>, Refusal> {
+        let args: Values =
+            call.args().into_iter().map(|arg| self.scalar(arg)).collect::<Result<_, _>>()?;
+        let name = || std::sync::Arc::<str>::from(call.callee().name());
+        let op = match (primitive, &args[..]) {
+            (Primitive::Query(query), []) => {
+                let answer = self.b.query(query);
+                return self.answer(call, answer).map(Some);
+            }
+            (Primitive::QueryByDimension(query, beyond), &[dimension]) => {
+                let answer = self.query_by_dimension(query, beyond, dimension);
+                return self.answer(call, answer).map(Some);
+            }
+            (Primitive::Lane, []) => {
+                let [id, size] = [Query::LocalLinearId, Query::WarpSize].map(|q| self.b.query(q));
+                let last = self.b.binary_imm(BinaryOp::Sub, size, 1);
+                let lane = self.b.binary(BinaryOp::And, id, last);
+                return self.answer(call, lane).map(Some);
+            }
+            (Primitive::Stop, _) => {
+                self.b.terminate(ir::Terminator::Stop);
+                self.b.block = self.b.function.add_block();
+                return Ok(Some(Values::new()));
+            }
+            (Primitive::Barrier, _) => return self.push_call(Op::Barrier, call, &[]).map(Some),
+            (Primitive::Fence(ordering), []) => Op::Fence(ordering),
+            (Primitive::IsIn(space), [_]) => Op::IsIn(space),
+            (Primitive::Rsqrt, [_]) => Op::Unary(UnaryOp::Rsqrt),
+            (Primitive::Warp(op, meeting), _) if args.len() == operand_count(op) => {
+                Op::Warp(op, meeting)
+            }
+            (Primitive::Math, [_, ..]) if crate::symbols::sleef_has(&call.callee().name()) => {
+                Op::Math(name())
+            }
+            (Primitive::Math, _) => return Err(format!("undefined function '{}'", name())),
+            (Primitive::Host, _) if call.ty().member_count().is_none() => Op::CallHost(name()),
+            _ => return Ok(None),
+        };
+        self.push_call(op, call, &args).map(Some)
+    }
+
+    /// CUDA's registers hold 32 bits.
+    fn answer(&mut self, call: Value, answer: ir::Value) -> Result<Values, Refusal> {
+        Ok(smallvec![self.b.resize(CastOp::ZExt, answer, Part::lane(call.ty())?.ty)])
+    }
+
+    fn query_by_dimension(
+        &mut self,
+        query: fn(u8) -> Query,
+        beyond: i64,
+        dimension: ir::Value,
+    ) -> ir::Value {
+        let beyond = self.b.int(ir::Type::I64, beyond);
+        match self.b.function.bits_of(dimension) {
+            Some(known @ 0..3) => self.b.query(query(known as u8)),
+            Some(_) => beyond,
+            None => (0..3).fold(beyond, |otherwise, candidate| {
+                let is_this = self.b.compare_imm(IntCmp::Eq, dimension, candidate.into());
+                let answer = self.b.query(query(candidate));
+                self.b.select(is_this, answer, otherwise)
+            }),
+        }
+    }
+}
+
+fn operand_count(op: WarpOp) -> usize {
+    match op {
+        WarpOp::Sync => 1,
+        WarpOp::Ballot | WarpOp::Match | WarpOp::Reduce(_) => 2,
+        WarpOp::Shuffle => 3,
+    }
+}

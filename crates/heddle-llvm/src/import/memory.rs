@@ -1,0 +1,242 @@
+//! Imports addresses and accesses.
+
+use heddle_ir::{self as ir, Access, BinaryOp, CastOp, Flags, IntCmp, Op, Ordering, SlotData, abi};
+use smallvec::{SmallVec, smallvec};
+
+use super::Refusal;
+use super::body::Body;
+use super::parts::{Part, Values};
+use crate::pairs::{self, ATOMICS, ORDERINGS};
+use crate::raw::{Layout, Opcode, Place, Type, Value};
+
+/// A copy or fill of up to this many words becomes plain accesses, which vectorize.
+const SMALL_COPY_WORDS: u64 = 64;
+
+/// The variable indices of a `getelementptr` with their scales, and its constant offset.
+pub fn decompose(layout: Layout, address: Value) -> (SmallVec<[(Value, i64); 2]>, i64) {
+    let (mut indices, mut fixed) = (SmallVec::new(), 0i64);
+    let mut ty = address.indexed_type().array(0);
+    for index in address.operands().skip(1) {
+        let known = index.as_signed();
+        match known {
+            Some(at) => fixed = fixed.wrapping_add(layout.member_offset(ty, at as u64) as i64),
+            None => indices.push((index, layout.size(ty.member(0)) as i64)),
+        }
+        ty = ty.member(known.unwrap_or(0) as u64);
+    }
+    (indices, fixed)
+}
+
+/// The access to what lies `offset` bytes further on.
+fn further(access: Access, offset: u64) -> Access {
+    Access { align: 1 << (offset | u64::from(access.align)).trailing_zeros(), ..access }
+}
+
+/// Covers `size` bytes with integers of at most `widest` bytes, each with its offset.
+fn words(size: u64, widest: u64) -> impl Iterator<Item = (u64, ir::Type)> {
+    let mut done = 0;
+    std::iter::from_fn(move || {
+        let bytes = widest.min(1 << (size - done).checked_ilog2()?);
+        done += bytes;
+        Some((done - bytes, ir::Type::int(bytes as u32 * 8)?))
+    })
+}
+
+impl Body<'_> {
+    pub fn slot(&mut self, size: u64, align: u32) -> ir::Value {
+        let slot = self.b.function.slots.push(SlotData { size, align });
+        self.at_entry(Op::SlotAddr(slot))
+    }
+
+    pub fn allocate(&mut self, value: Value) -> Result<Values, Refusal> {
+        let count = value.operand(0).as_int().ok_or("private arrays need a constant size")?;
+        if value.align() as usize > abi::MEMORY_ALIGN {
+            return Err(format!("alignments above {} are not supported", abi::MEMORY_ALIGN));
+        }
+        let size = self.program.layout.size(value.allocated_type()).saturating_mul(count);
+        Ok(smallvec![self.slot(size, value.align())])
+    }
+
+    pub fn address(&mut self, value: Value) -> Result<Values, Refusal> {
+        let (indices, fixed) = decompose(self.program.layout, value);
+        let flags = if value.is_in_bounds() { Flags::IN_BOUNDS } else { Flags::empty() };
+        let mut pointer = self.scalar(value.operand(0))?;
+        for (index, scale) in indices {
+            let narrow = self.scalar(index)?;
+            let narrow = self.spread_sign(narrow, Part::lane(index.ty())?);
+            let index = self.b.resize(CastOp::SExt, narrow, ir::Type::I64);
+            pointer = self.b.push_with(Op::Offset(scale), ir::Type::PTR, &[pointer, index], flags);
+        }
+        Ok(smallvec![self.offset(pointer, fixed, flags)])
+    }
+
+    fn offset(&mut self, pointer: ir::Value, bytes: i64, flags: Flags) -> ir::Value {
+        if bytes == 0 {
+            return pointer;
+        }
+        let bytes = self.b.int(ir::Type::I64, bytes);
+        self.b.push_with(Op::Offset(1), ir::Type::PTR, &[pointer, bytes], flags)
+    }
+
+    fn load_at(&mut self, ty: ir::Type, base: ir::Value, offset: u64, access: Access) -> ir::Value {
+        let pointer = self.offset(base, offset as i64, Flags::IN_BOUNDS);
+        self.b.load(ty, pointer, further(access, offset))
+    }
+
+    fn store_at(&mut self, value: ir::Value, base: ir::Value, offset: u64, access: Access) {
+        let pointer = self.offset(base, offset as i64, Flags::IN_BOUNDS);
+        self.b.store(pointer, value, further(access, offset));
+    }
+
+    fn access(&mut self, instruction: Value, pointer: Value) -> Access {
+        let ordering = match instruction.is(Opcode::LLVMAtomicCmpXchg) {
+            true => instruction.success_ordering(),
+            false => instruction.ordering(),
+        };
+        Access {
+            space: self.space(pointer),
+            align: instruction.align(),
+            volatile: instruction.is_volatile(),
+            ordering: pairs::ours(ORDERINGS, ordering),
+        }
+    }
+
+    pub fn load(&mut self, value: Value) -> Result<Values, Refusal> {
+        let access = self.access(value, value.operand(0));
+        let pointer = self.scalar(value.operand(0))?;
+        self.load_parts(value.ty(), pointer, access)
+    }
+
+    pub fn store(&mut self, store: Value) -> Result<Values, Refusal> {
+        let access = self.access(store, store.operand(1));
+        let (values, pointer) = (self.get(store.operand(0))?, self.scalar(store.operand(1))?);
+        self.store_parts(store.operand(0).ty(), &values, pointer, access)?;
+        Ok(Values::new())
+    }
+
+    fn parts_in_memory(&self, ty: Type) -> Result<SmallVec<[Part; 4]>, Refusal> {
+        match ty.is_vector() && !Part::lane(ty)?.bits.is_multiple_of(8) {
+            true => Err(format!("the type {} is not supported in memory", ty.text())),
+            false => self.parts(ty),
+        }
+    }
+
+    pub fn load_parts(
+        &mut self,
+        ty: Type,
+        pointer: ir::Value,
+        access: Access,
+    ) -> Result<Values, Refusal> {
+        let mut values = Values::new();
+        for part in self.parts_in_memory(ty)? {
+            if part.bits >= 8 && !part.is_odd() {
+                values.push(self.load_at(part.ty, pointer, part.offset, access));
+                continue;
+            }
+            let mut bits = None;
+            for (offset, ty) in words(part.bits.div_ceil(8).into(), 8) {
+                let word = self.load_at(ty, pointer, part.offset + offset, access);
+                let word = self.moved(word, offset as i64 * 8, part.ty);
+                bits = Some(bits.map_or(word, |low| self.b.binary(BinaryOp::Or, low, word)));
+            }
+            values.extend(bits.map(|bits| self.wrap(bits, part)));
+        }
+        Ok(values)
+    }
+
+    pub fn store_parts(
+        &mut self,
+        ty: Type,
+        values: &[ir::Value],
+        pointer: ir::Value,
+        access: Access,
+    ) -> Result<(), Refusal> {
+        for (part, &value) in self.parts_in_memory(ty)?.into_iter().zip(values) {
+            if part.bits >= 8 && !part.is_odd() {
+                self.store_at(value, pointer, part.offset, access);
+                continue;
+            }
+            for (offset, ty) in words(part.bits.div_ceil(8).into(), 8) {
+                let word = self.moved(value, offset as i64 * -8, ty);
+                self.store_at(word, pointer, part.offset + offset, access);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn atomic(&mut self, value: Value) -> Result<Values, Refusal> {
+        let op = pairs::ours(ATOMICS, value.atomic_operation())
+            .ok_or_else(|| format!("this atomic is not supported: {}", value.text().trim()))?;
+        let access = self.access(value, value.operand(0));
+        let (pointer, operands) = (self.scalar(value.operand(0))?, self.get(value.operand(1))?);
+        let parts = self.parts(value.ty())?;
+        let update = |(part, operand): (Part, ir::Value)| {
+            let pointer = self.offset(pointer, part.offset as i64, Flags::IN_BOUNDS);
+            self.b.push(Op::Atomic(op, further(access, part.offset)), part.ty, &[pointer, operand])
+        };
+        Ok(parts.into_iter().zip(operands).map(update).collect())
+    }
+
+    pub fn compare_exchange(&mut self, value: Value) -> Result<Values, Refusal> {
+        let op = Op::CompareExchange(self.access(value, value.operand(0)));
+        let args: Values = value.operands().map(|arg| self.scalar(arg)).collect::<Result<_, _>>()?;
+        let old = self.b.push(op, self.b.ty(args[1]), &args);
+        Ok(smallvec![old, self.b.compare(IntCmp::Eq, old, args[1])])
+    }
+
+    pub fn fence(&mut self, fence: Value) -> Values {
+        let ordering = pairs::ours(ORDERINGS, fence.ordering()).filter(|_| !fence.is_single_thread());
+        self.b.push(Op::Fence(ordering.unwrap_or(Ordering::Relaxed)), ir::Type::VOID, &[]);
+        Values::new()
+    }
+
+    /// `llvm.memcpy` and `llvm.memmove`, or `llvm.memset` as `Op::MemFill`.
+    pub fn copy_or_fill(&mut self, call: Value, op: Op) -> Result<Values, Refusal> {
+        let mut access = |index: u32| Access {
+            volatile: !call.operand(3).is_zero(),
+            ..Access::plain(
+                self.space(call.operand(index)),
+                call.number_attribute(Place::param(index as usize), "align").unwrap_or(1) as u32,
+            )
+        };
+        let (writes, reads) = (access(0), (op == Op::MemCopy).then(|| access(1)));
+        let [to, from, size] = [0, 1, 2].map(|index| self.scalar(call.operand(index)));
+        let (to, from, size) = (to?, from?, size?);
+        // A private object stays lane by lane only if all its accesses have one size.
+        let widest = writes.align.min(reads.unwrap_or(writes).align).min(4).into();
+        let widest = self.element_size(call, widest);
+        let Some(size) = self.b.function.bits_of(size).filter(|&n| n <= SMALL_COPY_WORDS * widest) else {
+            let size = self.b.resize(CastOp::ZExt, size, ir::Type::I64);
+            self.b.push(op, ir::Type::VOID, &[to, from, size]);
+            return Ok(Values::new());
+        };
+        let mut read = |(offset, ty): (u64, ir::Type)| match reads {
+            Some(access) => (offset, self.load_at(ty, from, offset, access)),
+            None => (offset, self.repeat_byte(from, ty)),
+        };
+        // All is read first, since the ranges may overlap.
+        for (offset, word) in words(size, widest).map(&mut read).collect::<Vec<_>>() {
+            self.store_at(word, to, offset, writes);
+        }
+        Ok(Values::new())
+    }
+
+    /// The size of the scalars in the private array that a copy touches, or else `otherwise`.
+    fn element_size(&self, copy: Value, otherwise: u64) -> u64 {
+        let mut objects = [0, 1].map(|index| copy.operand(index).base()).into_iter();
+        let object = objects.find(|object| object.is(Opcode::LLVMAlloca));
+        let inner = |ty: &Type| ty.member_count().filter(|&count| count > 0).map(|_| ty.member(0));
+        let scalar = std::iter::successors(object.map(Value::allocated_type), inner).last();
+        let size = scalar.filter(|ty| !ty.is_struct()).map(|ty| self.program.layout.size(ty));
+        size.filter(|size| [1, 2, 4, 8].contains(size)).unwrap_or(otherwise)
+    }
+
+    fn repeat_byte(&mut self, byte: ir::Value, ty: ir::Type) -> ir::Value {
+        const ONES: u64 = 0x0101_0101_0101_0101;
+        if let Some(bits) = self.b.function.bits_of(byte) {
+            return self.b.function.constant(ty, bits * ONES);
+        }
+        let wide = self.b.resize(CastOp::ZExt, byte, ty);
+        self.b.binary_imm(BinaryOp::Mul, wide, ONES as i64)
+    }
+}

@@ -1,0 +1,75 @@
+//! Translates a cleaned-up module into Heddle's IR.
+//!
+//! Short vectors and aggregates fall apart into scalars, called their *parts*. An integer of an
+//! odd width lives in the next wider type, with its unused bits clear.
+
+mod arithmetic;
+mod body;
+mod calls;
+mod control;
+mod floats;
+mod intrinsics;
+mod memory;
+mod parts;
+mod signature;
+mod spaces;
+mod variables;
+mod vectors;
+
+use heddle_ir::{self as ir, FuncId, Global, Location, SourceFile};
+use llvm_sys::prelude::LLVMMetadataRef;
+use rustc_hash::FxHashMap;
+
+use crate::raw::{Layout, Value};
+use crate::{Error, Module};
+
+/// Why something cannot be imported. The caller knows where it stands.
+type Refusal = String;
+
+/// What the translations of all functions share.
+struct Program {
+    module: ir::Module,
+    layout: Layout,
+    is_cuda: bool,
+    functions: FxHashMap<Value, FuncId>,
+    globals: FxHashMap<Value, Global>,
+    files: FxHashMap<LLVMMetadataRef, SourceFile>,
+}
+
+impl Module<'_> {
+    /// Needs `clean_up` first. Functions, kernels and variables keep their order.
+    pub fn import(&self) -> Result<ir::Module, Error> {
+        let mut program = Program {
+            module: ir::Module::default(),
+            layout: self.raw.layout(),
+            is_cuda: self.is_cuda(),
+            functions: self.raw.definitions().zip((0..).map(FuncId::from_u32)).collect(),
+            globals: FxHashMap::default(),
+            files: FxHashMap::default(),
+        };
+        variables::import(&mut program, self.raw)?;
+        for function in self.raw.definitions() {
+            let imported = body::import(&mut program, function)?;
+            program.module.functions.push(imported);
+        }
+        Ok(program.module)
+    }
+}
+
+impl Program {
+    fn file(&mut self, path: String) -> SourceFile {
+        let known = self.module.files.iter().find(|(_, known)| **known == path);
+        known.map(|(file, _)| file).unwrap_or_else(|| self.module.files.push(path))
+    }
+
+    /// Where an instruction stands.
+    fn location(&mut self, instruction: Value) -> Option<Location> {
+        let (line, column) = Some(instruction.line_and_column()).filter(|(line, _)| *line != 0)?;
+        let file = match self.files.get(&instruction.file_key()) {
+            Some(&file) => file,
+            None => self.file(instruction.position()?.file),
+        };
+        self.files.insert(instruction.file_key(), file);
+        Some(Location { file, line, column })
+    }
+}

@@ -1,0 +1,152 @@
+//! What all values have, and constants and metadata.
+
+use llvm_sys::core::*;
+use llvm_sys::prelude::{LLVMMetadataRef, LLVMValueRef};
+
+use super::{ContextRef, FromRaw, Opcode, Type, ValueKind, array, bytes, text};
+
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Value(pub LLVMValueRef);
+
+impl FromRaw<LLVMValueRef> for Value {
+    fn from_raw(raw: LLVMValueRef) -> Value {
+        Value(raw)
+    }
+}
+
+impl FromRaw<LLVMValueRef> for Option<Value> {
+    fn from_raw(raw: LLVMValueRef) -> Option<Value> {
+        (!raw.is_null()).then_some(Value(raw))
+    }
+}
+
+impl FromRaw<LLVMValueRef> for bool {
+    fn from_raw(raw: LLVMValueRef) -> bool {
+        !raw.is_null()
+    }
+}
+
+impl Value {
+    getters! {
+        kind -> ValueKind = LLVMGetValueKind;
+        ty -> Type = LLVMTypeOf;
+        context -> ContextRef = LLVMGetValueContext;
+        text -> String = LLVMPrintValueToString;
+        is_constant -> bool = LLVMIsConstant;
+        /// Undefined or poison.
+        is_undefined -> bool = LLVMIsUndef;
+        is_zero -> bool = LLVMIsNull;
+        is_instruction -> bool = LLVMIsAInstruction;
+        is_function -> bool = LLVMIsAFunction;
+        is_variable -> bool = LLVMIsAGlobalVariable;
+        as_metadata -> LLVMMetadataRef = LLVMValueAsMetadata;
+    }
+
+    pub fn name(self) -> String {
+        text(|length| llvm!(LLVMGetValueName2(self.0, length)))
+    }
+
+    pub fn rename(self, name: &str) {
+        llvm!(LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()));
+    }
+
+    /// Of an instruction or a constant expression.
+    pub fn opcode(self) -> Option<Opcode> {
+        match self.kind() {
+            ValueKind::LLVMInstructionValueKind => Some(llvm!(LLVMGetInstructionOpcode(self.0))),
+            ValueKind::LLVMConstantExprValueKind => Some(llvm!(LLVMGetConstOpcode(self.0))),
+            _ => None,
+        }
+    }
+
+    pub fn is(self, opcode: Opcode) -> bool {
+        self.opcode() == Some(opcode)
+    }
+
+    pub fn operand(self, index: u32) -> Value {
+        Value(llvm!(LLVMGetOperand(self.0, index)))
+    }
+
+    pub fn operands(self) -> impl Iterator<Item = Value> {
+        (0..llvm!(LLVMGetNumOperands(self.0)) as u32).map(move |index| self.operand(index))
+    }
+
+    pub fn set_operand(self, index: u32, operand: Value) {
+        llvm!(LLVMSetOperand(self.0, index, operand.0));
+    }
+
+    /// One entry for each use. Plain numbers keep no list of their uses.
+    pub fn users(self) -> impl Iterator<Item = Value> {
+        let existing = |found: llvm_sys::prelude::LLVMUseRef| (!found.is_null()).then_some(found);
+        let first = existing(llvm!(LLVMGetFirstUse(self.0)));
+        std::iter::successors(first, move |&found| existing(llvm!(LLVMGetNextUse(found))))
+            .map(|found| Value(llvm!(LLVMGetUser(found))))
+    }
+
+    pub fn replace_uses_with(self, other: Value) {
+        llvm!(LLVMReplaceAllUsesWith(self.0, other.0));
+    }
+
+    /// The pointer without the casts and offsets applied to it.
+    pub fn base(self) -> Value {
+        use Opcode::*;
+        let step = |pointer: &Value| {
+            matches!(pointer.opcode()?, LLVMGetElementPtr | LLVMAddrSpaceCast | LLVMBitCast)
+                .then(|| pointer.operand(0))
+        };
+        // Unreachable code may be its own operand.
+        std::iter::successors(Some(self), step).take(256).last().unwrap_or(self)
+    }
+
+    /// The bits of a scalar integer constant of at most 64 bits.
+    pub fn as_int(self) -> Option<u64> {
+        let fits = |ty: Type| ty.is_int() && ty.int_bits() <= 64;
+        (self.kind() == ValueKind::LLVMConstantIntValueKind && fits(self.ty()))
+            .then(|| llvm!(LLVMConstIntGetZExtValue(self.0)))
+    }
+
+    pub fn as_signed(self) -> Option<i64> {
+        self.as_int().map(|_| llvm!(LLVMConstIntGetSExtValue(self.0)))
+    }
+
+    /// A member of a constant struct, array or vector, unless that is an expression.
+    pub fn member(self, index: u64) -> Option<Value> {
+        FromRaw::from_raw(llvm!(LLVMGetAggregateElement(self.0, index as u32)))
+    }
+
+    /// The bytes of a constant array of plain numbers.
+    pub fn as_bytes(self) -> Option<Vec<u8>> {
+        (self.kind() == ValueKind::LLVMConstantDataArrayValueKind)
+            .then(|| bytes(|length| llvm!(LLVMGetAsString(self.0, length))))
+    }
+
+    pub fn vector(lanes: &[Value]) -> Value {
+        Value(llvm!(LLVMConstVector(array(lanes), lanes.len() as u32)))
+    }
+
+    /// Reads a constant's bits as another type of the same size.
+    pub fn constant_bitcast(self, to: Type) -> Value {
+        Value(llvm!(LLVMConstBitCast(self.0, to.0)))
+    }
+
+    pub fn constant_pointer(self, to: Type) -> Value {
+        Value(llvm!(LLVMConstIntToPtr(self.0, to.0)))
+    }
+
+    /// The operands of a metadata node, less the null ones. Other values have none.
+    pub fn metadata_operands(self) -> Vec<Value> {
+        if llvm!(LLVMIsAMDNode(self.0)).is_null() {
+            return Vec::new();
+        }
+        let count = llvm!(LLVMGetMDNodeNumOperands(self.0)) as usize;
+        let mut operands = vec![std::ptr::null_mut(); count];
+        llvm!(LLVMGetMDNodeOperands(self.0, operands.as_mut_ptr()));
+        operands.into_iter().filter_map(Option::from_raw).collect()
+    }
+
+    /// The text of a metadata string. Other values give none.
+    pub fn metadata_text(self) -> String {
+        text(|length| llvm!(LLVMGetMDString(self.0, length)))
+    }
+}
