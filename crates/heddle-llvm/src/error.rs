@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// A place in the source. The column is zero where only the line is known.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Position {
     pub file: String,
     pub line: u32,

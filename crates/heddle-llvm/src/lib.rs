@@ -4,19 +4,24 @@
 //! imported into Heddle's IR. Later each group function is emitted as an object and loaded.
 
 mod clean;
+mod cpu;
+mod emit;
 mod error;
 mod fork;
 mod import;
-mod pairs;
-mod primitive;
-mod symbols;
+mod load;
 mod metadata;
 mod module;
-#[doc(hidden)]
-pub mod raw;
+mod pairs;
+mod primitive;
+mod raw;
 mod supply;
+mod symbols;
 
+pub use cpu::{Cpu, llvm_version};
+pub use emit::{EmitOptions, Listing, emit, emit_text};
 pub use error::{Diagnostic, Error, Position};
+pub use load::Code;
 pub use metadata::{ArgMetadata, KernelMetadata, VariableMetadata};
 pub use module::{Context, Module};
 pub use supply::{CallSite, Declaration, InlineAsm, Operand};

@@ -3,7 +3,7 @@
 use crate::raw::{ModuleRef, Value};
 use crate::{Module, Position};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct KernelMetadata {
     pub name: String,
     pub position: Option<Position>,
@@ -26,7 +26,7 @@ pub struct KernelMetadata {
 }
 
 /// The `kernel_arg_*` entries for one parameter of an OpenCL kernel.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct ArgMetadata {
     /// Empty without `-cl-kernel-arg-info`.
     pub name: String,
@@ -42,7 +42,7 @@ pub struct ArgMetadata {
     pub address_space: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct VariableMetadata {
     pub name: String,
     /// The texts of its `annotate` attributes.

@@ -13,7 +13,9 @@ use llvm_sys::prelude::{LLVMDiagnosticInfoRef, LLVMModuleRef};
 use llvm_sys::{LLVMDiagnosticSeverity, LLVMLinkage};
 
 use crate::Error;
-use crate::raw::{Buffer, ContextRef, FromRaw, ModuleRef, llvm};
+use crate::raw::{Buffer, ContextRef, FromRaw, ModuleRef, c_string, llvm};
+
+pub(crate) const MODULE_NAME: &str = "heddle";
 
 /// Owns modules and their types. A build makes one of its own, so builds share nothing.
 pub struct Context {
@@ -51,7 +53,7 @@ impl Context {
     }
 
     pub(crate) fn empty_module(&self) -> Module<'_> {
-        self.own(llvm!(LLVMModuleCreateWithNameInContext(c"heddle".as_ptr(), self.raw.0)))
+        self.own(llvm!(LLVMModuleCreateWithNameInContext(c_string(MODULE_NAME).as_ptr(), self.raw.0)))
     }
 
     fn own(&self, module: LLVMModuleRef) -> Module<'_> {

@@ -2,6 +2,7 @@
 
 use heddle_ir::{BinaryOp, Meeting, Ordering, Query, Space, WarpOp};
 
+use crate::pairs;
 use crate::raw::{TypeKind, Value};
 
 #[derive(Clone, Copy)]
@@ -99,24 +100,29 @@ fn warp(name: &str) -> Option<Primitive> {
     Some(Primitive::Warp(op, meeting))
 }
 
-/// An operation by the name that it has in warp reductions and in `llvm.vector.reduce`.
+/// The names that operations have in warp reductions and in `llvm.vector.reduce`.
+const REDUCTIONS: &[(BinaryOp, &str)] = &[
+    (BinaryOp::Add, "add"),
+    (BinaryOp::Mul, "mul"),
+    (BinaryOp::And, "and"),
+    (BinaryOp::Or, "or"),
+    (BinaryOp::Xor, "xor"),
+    (BinaryOp::UMin, "umin"),
+    (BinaryOp::UMax, "umax"),
+    (BinaryOp::SMin, "smin"),
+    (BinaryOp::SMax, "smax"),
+    (BinaryOp::FAdd, "fadd"),
+    (BinaryOp::FMul, "fmul"),
+    (BinaryOp::FMin, "fmin"),
+    (BinaryOp::FMax, "fmax"),
+];
+
 pub fn reduction(name: &str) -> Option<BinaryOp> {
-    Some(match name {
-        "add" => BinaryOp::Add,
-        "mul" => BinaryOp::Mul,
-        "and" => BinaryOp::And,
-        "or" => BinaryOp::Or,
-        "xor" => BinaryOp::Xor,
-        "umin" => BinaryOp::UMin,
-        "umax" => BinaryOp::UMax,
-        "smin" => BinaryOp::SMin,
-        "smax" => BinaryOp::SMax,
-        "fadd" => BinaryOp::FAdd,
-        "fmul" => BinaryOp::FMul,
-        "fmin" => BinaryOp::FMin,
-        "fmax" => BinaryOp::FMax,
-        _ => return None,
-    })
+    pairs::ours(REDUCTIONS, name)
+}
+
+pub fn reduction_name(op: BinaryOp) -> Option<&'static str> {
+    pairs::theirs(REDUCTIONS, &op)
 }
 
 fn nvvm(name: &str) -> Option<Primitive> {

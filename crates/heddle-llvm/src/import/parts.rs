@@ -33,7 +33,8 @@ impl Part {
             TypeKind::LLVMHalfTypeKind => ir::Type::F16,
             TypeKind::LLVMFloatTypeKind => ir::Type::F32,
             TypeKind::LLVMDoubleTypeKind => ir::Type::F64,
-            TypeKind::LLVMPointerTypeKind => ir::Type::PTR,
+            // OpenCL's events and the like are opaque handles.
+            TypeKind::LLVMPointerTypeKind | TypeKind::LLVMTargetExtTypeKind => ir::Type::PTR,
             _ => return Err(format!("the type {} is not supported", ty.text())),
         };
         Ok(Part { ty, bits: ty.bits(), offset: 0 })

@@ -133,6 +133,10 @@ impl Layout {
         llvm!(LLVMABISizeOfType(self.0, ty.0))
     }
 
+    pub fn bits(self, ty: Type) -> u32 {
+        llvm!(LLVMSizeOfTypeInBits(self.0, ty.0)) as u32
+    }
+
     pub fn align(self, ty: Type) -> u32 {
         llvm!(LLVMABIAlignmentOfType(self.0, ty.0))
     }

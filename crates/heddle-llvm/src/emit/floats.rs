@@ -1,0 +1,99 @@
+//! Emits the floating-point operations for which LLVM's own choice is slow.
+
+use heddle_ir::{BinaryOp, Flags};
+use llvm_sys::LLVMRealPredicate::*;
+
+use super::body::Body;
+use crate::cpu::Level;
+use crate::raw::Opcode::*;
+use crate::raw::{FUNCTION, Type, Value};
+use crate::symbols::sleef_has;
+
+impl Body<'_> {
+    /// x86's instruction gives its second operand if either is a NaN, so one test is left to do.
+    pub fn extreme(&self, op: BinaryOp, first: Value, second: Value, flags: Flags) -> Value {
+        let b = &self.b;
+        let (x, y) = if first.is_constant() { (second, first) } else { (first, second) };
+        let beats = if op == BinaryOp::FMin { LLVMRealOLT } else { LLVMRealOGT };
+        let winner = b.select(b.compare_floats(beats, x, y), x, y);
+        match flags.contains(Flags::NO_NANS) {
+            true => winner,
+            false => b.select(b.compare_floats(LLVMRealORD, y, y), winner, x),
+        }
+    }
+
+    pub fn reciprocal_root(&self, x: Value) -> Value {
+        let (b, ty) = (&self.b, x.ty());
+        if self.level < Level::Avx512 || ty.scalar() != b.context.float() || ty.lanes() < 4 {
+            return b.binary(LLVMFDiv, ty.float(1.0), b.apply("llvm.sqrt", &[x]));
+        }
+        let width = ty.lanes().next_power_of_two().min(16);
+        let estimate = self.in_pieces(&[x], width, |piece| {
+            let name = format!("llvm.x86.avx512.rsqrt14.ps.{}", width * 32);
+            let every_lane = b.context.int(width.max(8)).all_ones();
+            b.intrinsic(&name, &[], &[piece[0], piece[0].ty().zero(), every_lane])
+        });
+        // One step of Newton's method takes 14 bits to about 1 ulp.
+        let root = b.binary(LLVMFMul, x, estimate);
+        let error = b.apply("llvm.fma", &[b.float_negate(root), estimate, ty.float(1.0)]);
+        let half = b.binary(LLVMFMul, estimate, ty.float(0.5));
+        let refined = b.apply("llvm.fma", &[half, error, estimate]);
+        // For zero and infinity the step gives a NaN, but the estimate is exact.
+        b.select(b.compare_floats(LLVMRealORD, error, error), refined, estimate)
+    }
+
+    /// LLVM would convert a vector one lane at a time.
+    pub fn saturate(&self, x: Value, to: Type, signed: bool) -> Value {
+        let (b, bits) = (&self.b, to.scalar().int_bits());
+        if !to.is_vector() || !(8..=64).contains(&bits) {
+            let name = if signed { "llvm.fptosi.sat" } else { "llvm.fptoui.sat" };
+            return b.intrinsic(name, &[to, x.ty()], &[x]);
+        }
+        let is_half = x.ty().scalar() == b.context.half();
+        let x = if is_half { b.cast(LLVMFPExt, x, b.context.float().vector(to.lanes())) } else { x };
+        let digits = bits - u32::from(signed);
+        let (past, largest) = (2f64.powi(digits as i32), u64::MAX >> (64 - digits));
+        let bound = |op, x, by| self.extreme(op, x, x.ty().float(by), Flags::NO_NANS);
+        let raised = bound(BinaryOp::FMax, x, if signed { -past } else { 0.0 });
+        let converted = if bits < 32 {
+            let clamped = bound(BinaryOp::FMin, raised, largest as f64);
+            b.resize(b.cast(LLVMFPToSI, clamped, b.context.int(32).vector(to.lanes())), to, false)
+        } else {
+            let converted = b.cast(if signed { LLVMFPToSI } else { LLVMFPToUI }, raised, to);
+            b.select(b.compare_floats(LLVMRealOGE, x, x.ty().float(past)), to.int(largest), converted)
+        };
+        match signed {
+            true => b.select(b.compare_floats(LLVMRealORD, x, x), converted, to.zero()),
+            false => converted,
+        }
+    }
+
+    /// Calls the widest variant that suits, or else the scalar function for each lane.
+    pub fn math(&self, scalar_name: &str, args: &[Value]) -> Value {
+        let ty = args[0].ty();
+        let is_double = ty.scalar() == self.b.context.double();
+        let (stem, accuracy) = match scalar_name.rsplit_once('_') {
+            Some((stem, accuracy)) if stem != "Sleef" => (stem, accuracy),
+            _ => (scalar_name, ""),
+        };
+        let (letter, lane_bits) = if is_double { ("d", 64) } else { ("", 32) };
+        let bits = (ty.lanes().next_power_of_two() * lane_bits).max(128);
+        let (width, instructions) = match (self.level, bits) {
+            (Level::Sse2, _) if ty.is_vector() => (128 / lane_bits, "sse2"),
+            (Level::Sse2, _) => (1, "purec"),
+            _ if !ty.is_vector() => (1, "purecfma"),
+            (_, 128) => (128 / lane_bits, "avx2128"),
+            (Level::Avx2, _) | (_, 256) => (256 / lane_bits, "avx2"),
+            (Level::Avx512, _) => (512 / lane_bits, "avx512f"),
+        };
+        let variant = format!("{stem}{letter}{width}_{accuracy}{instructions}");
+        let (name, width) = if sleef_has(&variant) { (&*variant, width) } else { (scalar_name, 1) };
+        self.in_pieces(args, width, |piece| {
+            let call = self.b.call_named(name, piece[0].ty(), piece);
+            call.add_number_attribute(FUNCTION, "memory", 0);
+            call.add_attribute(FUNCTION, "nounwind");
+            call.add_attribute(FUNCTION, "willreturn");
+            call
+        })
+    }
+}

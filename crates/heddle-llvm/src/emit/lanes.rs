@@ -1,0 +1,131 @@
+//! Emits the operations that move values between lanes.
+
+use heddle_ir::{BinaryOp, Flags};
+use llvm_sys::LLVMIntPredicate::LLVMIntNE;
+
+use super::body::Body;
+use crate::cpu::Level;
+use crate::raw::Opcode::*;
+use crate::raw::Value;
+
+impl Body<'_> {
+    fn index(&self, lane: u32) -> Value {
+        self.b.context.int(32).int(lane.into())
+    }
+
+    /// LLVM, unlike Heddle, has vectors of one lane.
+    pub fn as_vector(&self, a: Value) -> Value {
+        if a.ty().is_vector() { a } else { self.b.insert(a.ty().vector(1).poison(), a, self.index(0)) }
+    }
+
+    /// Leaves a vector as it is.
+    pub fn splat(&self, a: Value, lanes: u32) -> Value {
+        if a.ty().is_vector() || lanes == 1 {
+            return a;
+        }
+        let first = self.b.insert(a.ty().vector(lanes).poison(), a, self.index(0));
+        self.b.shuffle(first, first.ty().poison(), (0..lanes).map(|_| 0))
+    }
+
+    pub fn extract(&self, vector: Value, lane: Value) -> Value {
+        let count = vector.ty().lanes().into();
+        match vector.ty().is_vector() {
+            true => self.b.extract(vector, self.b.binary_imm(LLVMURem, lane, count)),
+            false => vector,
+        }
+    }
+
+    pub fn shuffle(&self, a: Value, b: Value, lanes: &[u32]) -> Value {
+        let chosen = self.b.shuffle(self.as_vector(a), self.as_vector(b), lanes.iter().copied());
+        if lanes.len() == 1 { self.b.extract(chosen, self.index(0)) } else { chosen }
+    }
+
+    /// `count` lanes from `start` on. Those past the end repeat the first ones.
+    pub fn slice(&self, a: Value, start: u32, count: u32) -> Value {
+        let lanes = a.ty().lanes();
+        if start == 0 && count == lanes {
+            return a;
+        }
+        self.shuffle(a, a, &(start..start + count).map(|lane| lane % lanes).collect::<Vec<_>>())
+    }
+
+    /// Applies an operation that takes vectors of `width` lanes to vectors of any length.
+    pub fn in_pieces(&self, args: &[Value], width: u32, op: impl Fn(&[Value]) -> Value) -> Value {
+        let lanes = args[0].ty().lanes();
+        let piece = |start| op(&args.iter().map(|&a| self.slice(a, start, width)).collect::<Vec<_>>());
+        let mut pieces: Vec<Value> = (0..lanes).step_by(width as usize).map(piece).collect();
+        while pieces.len() > 1 {
+            let both: Vec<u32> = (0..2 * pieces[0].ty().lanes()).collect();
+            let join = |pair: &[Value]| self.shuffle(pair[0], pair[pair.len() - 1], &both);
+            pieces = pieces.chunks(2).map(join).collect();
+        }
+        self.slice(pieces[0], 0, lanes)
+    }
+
+    pub fn permute(&self, vector: Value, lanes: Value) -> Value {
+        let (b, ty) = (&self.b, vector.ty());
+        let known = |lane| Some(lanes.member(lane)?.as_int()? as u32 % ty.lanes());
+        if lanes.is_constant()
+            && let Some(known) = (0..ty.lanes().into()).map(known).collect::<Option<Vec<u32>>>()
+        {
+            return self.shuffle(vector, vector, &known);
+        }
+        let bits = b.module.layout().bits(ty.scalar());
+        if self.level == Level::Sse2 || bits > 64 || !ty.is_vector() {
+            let one = |lane: &[Value]| self.extract(vector, lane[0]);
+            return self.in_pieces(&[lanes], 1, one);
+        }
+        let integers = self.reinterpret(vector, b.context.int(bits).vector(ty.lanes()));
+        let permute = |table| {
+            b.resize(self.permute_words(b.resize(table, lanes.ty(), false), lanes), integers.ty(), false)
+        };
+        let mut result = permute(integers);
+        if bits == 64 {
+            let high = permute(b.binary_imm(LLVMLShr, integers, 32));
+            result = b.binary(LLVMOr, result, b.binary_imm(LLVMShl, high, 32));
+        }
+        self.reinterpret(result, ty)
+    }
+
+    fn permute_words(&self, table: Value, lanes: Value) -> Value {
+        let wide = self.level == Level::Avx512 && table.ty().lanes() >= 16;
+        self.in_pieces(&[lanes], if wide { 16 } else { 8 }, |piece| self.look_up(table, piece[0]))
+    }
+
+    /// One register of indices into a table of any size. Each instruction ignores the high bits.
+    fn look_up(&self, table: Value, indices: Value) -> Value {
+        let (b, size, width) = (&self.b, table.ty().lanes(), indices.ty().lanes());
+        let half = |which| self.slice(table, which * size / 2, size / 2);
+        match (width, size) {
+            (8, ..=8) => b.intrinsic("llvm.x86.avx2.permd", &[], &[self.slice(table, 0, 8), indices]),
+            (16, 16) => b.intrinsic("llvm.x86.avx512.permvar.si.512", &[], &[table, indices]),
+            (16, 32) => {
+                b.intrinsic("llvm.x86.avx512.vpermi2var.d.512", &[], &[half(0), indices, half(1)])
+            }
+            _ => {
+                let high_bit = b.binary_imm(LLVMAnd, indices, (size / 2).into());
+                let is_high = b.compare(LLVMIntNE, high_bit, indices.ty().zero());
+                b.select(is_high, self.look_up(half(1), indices), self.look_up(half(0), indices))
+            }
+        }
+    }
+
+    pub fn reduce(&self, op: BinaryOp, vector: Value) -> Option<Value> {
+        let (b, scalar) = (&self.b, vector.ty().scalar());
+        if !vector.ty().is_vector() {
+            return Some(vector);
+        }
+        let name = format!("llvm.vector.reduce.{}", crate::primitive::reduction_name(op)?);
+        let identity = match op {
+            BinaryOp::FAdd => scalar.float(-0.0),
+            BinaryOp::FMul => scalar.float(1.0),
+            _ => return Some(b.apply(&name, &[vector])),
+        };
+        Some(self.relax(b.intrinsic(&name, &[vector.ty()], &[identity, vector]), Flags::REASSOCIATE))
+    }
+
+    pub fn mask_bits(&self, mask: Value) -> Value {
+        let bits = self.b.bitcast(mask, self.b.context.int(mask.ty().lanes()));
+        self.b.resize(bits, self.b.context.int(64), false)
+    }
+}
