@@ -103,7 +103,9 @@ impl Cpu {
         })?;
         if data.level > HOST.level {
             let (needed, host) = (data.name, &HOST.name);
-            return Err(Error::Cpu(format!("'{name}' needs {needed}, which this {host} CPU lacks")));
+            return Err(Error::Cpu(format!(
+                "'{name}' needs {needed}, which this {host} CPU lacks"
+            )));
         }
         Ok(Cpu {
             name: name.into(),

@@ -38,7 +38,10 @@ impl Code {
         let mut imports = Vec::new();
         for Symbol { name, .. } in listed.iter().filter(|symbol| symbol.is_undefined) {
             let address = host(name).or_else(|| symbols::find(name));
-            imports.push((&**name, address.ok_or_else(|| Error::Load(format!("'{name}' is undefined")))?));
+            imports.push((
+                &**name,
+                address.ok_or_else(|| Error::Load(format!("'{name}' is undefined")))?,
+            ));
         }
 
         let busy = fork::postpone();
@@ -128,8 +131,9 @@ extern "C" fn linking_layer(
     session: LLVMOrcExecutionSessionRef,
     _triple: *const c_char,
 ) -> LLVMOrcObjectLayerRef {
-    let layer =
-        llvm!(LLVMOrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManagerReserveAlloc(session, 1));
+    let layer = llvm!(LLVMOrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManagerReserveAlloc(
+        session, 1
+    ));
     let debugger = llvm!(LLVMCreateGDBRegistrationListener());
     llvm!(LLVMOrcRTDyldObjectLinkingLayerRegisterJITEventListener(layer, debugger));
     layer
@@ -166,7 +170,8 @@ impl Session {
             Sym: LLVMJITEvaluatedSymbol {
                 Address: address as u64,
                 Flags: LLVMJITSymbolFlags {
-                    GenericFlags: LLVMJITSymbolGenericFlags::LLVMJITSymbolGenericFlagsExported as u8,
+                    GenericFlags: LLVMJITSymbolGenericFlags::LLVMJITSymbolGenericFlagsExported
+                        as u8,
                     TargetFlags: 0,
                 },
             },

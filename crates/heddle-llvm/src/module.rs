@@ -53,7 +53,10 @@ impl Context {
     }
 
     pub(crate) fn empty_module(&self) -> Module<'_> {
-        self.own(llvm!(LLVMModuleCreateWithNameInContext(c_string(MODULE_NAME).as_ptr(), self.raw.0)))
+        self.own(llvm!(LLVMModuleCreateWithNameInContext(
+            c_string(MODULE_NAME).as_ptr(),
+            self.raw.0
+        )))
     }
 
     fn own(&self, module: LLVMModuleRef) -> Module<'_> {

@@ -56,7 +56,8 @@ fn add_dispatcher(module: ModuleRef, ty: Type, targets: &[(Value, Value)]) -> Va
     let dispatcher = module.add_function("__heddle_dispatch", ty.result().function(&params));
     dispatcher.set_linkage(llvm_sys::LLVMLinkage::LLVMInternalLinkage);
     dispatcher.add_attribute(FUNCTION, "convergent");
-    let (entry, invalid, params) = (dispatcher.add_block(), dispatcher.add_block(), dispatcher.params());
+    let (entry, invalid, params) =
+        (dispatcher.add_block(), dispatcher.add_block(), dispatcher.params());
 
     // These two fill the slots of a virtual table that must never be called.
     let is_placeholder =

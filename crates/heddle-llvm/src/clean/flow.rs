@@ -66,7 +66,8 @@ impl Flow {
             let branch = self.numbering.blocks[number].terminator();
             let &[first, second] = self.numbering.graph.successors(number) else { return None };
             let stays = [first, second].map(|next| self.loops.contains(of, next));
-            (branch.is(Opcode::LLVMBr) && stays[0] != stays[1]).then(|| (branch.condition(), stays[1]))
+            (branch.is(Opcode::LLVMBr) && stays[0] != stays[1])
+                .then(|| (branch.condition(), stays[1]))
         })
     }
 }

@@ -86,7 +86,8 @@ fn inspect(module: ModuleRef, function: Value) -> Summary {
     };
     for instruction in function.instructions() {
         summary.weight += weight(instruction);
-        summary.belongs_in_kernel |= instruction.operands().filter(|o| o.is_constant()).any(is_local);
+        summary.belongs_in_kernel |=
+            instruction.operands().filter(|o| o.is_constant()).any(is_local);
         match instruction.opcode() {
             Some(LLVMAlloca) => frame += module.layout().size(instruction.allocated_type()),
             Some(LLVMAtomicRMW | LLVMAtomicCmpXchg | LLVMFence) => summary.synchronizes = true,
@@ -104,7 +105,8 @@ fn inspect(module: ModuleRef, function: Value) -> Summary {
     }
     summary.synchronizes |= summary.meeting.is_some();
     // Only what lies in the group's memory can be told to be private.
-    let frame_limit = if module.function("__heddle_is_private").is_some() { 0 } else { LARGE_FRAME };
+    let frame_limit =
+        if module.function("__heddle_is_private").is_some() { 0 } else { LARGE_FRAME };
     // Any caller may put an atomic access in a loop that polls.
     summary.belongs_in_kernel |= summary.synchronizes || frame > frame_limit;
     summary

@@ -14,7 +14,8 @@ pub fn prune(module: &mut Module) -> Result<(), Error> {
     let mut listed = Vec::new();
     for name in ["llvm.used", "llvm.compiler.used", "llvm.global.annotations"] {
         if let Some(table) = raw.variable(name) {
-            listed.extend(table.initializer().into_iter().flat_map(Value::operands).map(Value::base));
+            listed
+                .extend(table.initializer().into_iter().flat_map(Value::operands).map(Value::base));
             table.delete_variable();
         }
     }

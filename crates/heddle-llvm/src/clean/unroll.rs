@@ -66,7 +66,10 @@ fn give_orders(module: ModuleRef, function: Value, budget: &mut u64) -> bool {
         let trips = trip_count(&flow, this, MAX_TRIPS);
         let request = request(&flow, this, trips);
         let is_barrier = |instruction: Value| {
-            matches!(instruction.called_function().and_then(Primitive::of), Some(Primitive::Barrier))
+            matches!(
+                instruction.called_function().and_then(Primitive::of),
+                Some(Primitive::Barrier)
+            )
         };
         let limit = match request {
             Request::Keep => 0,

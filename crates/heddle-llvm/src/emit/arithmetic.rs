@@ -50,7 +50,9 @@ impl Body<'_> {
             Op::Const(bits) => *bits < limit,
             Op::ConstLanes(lanes) => lanes.iter().all(|&bits| bits < limit),
             Op::Splat | Op::Cast(CastOp::ZExt) => self.is_below(inst.args[0], limit),
-            Op::Binary(BinaryOp::And) => self.source.bits_of(inst.args[1]).is_some_and(|m| m < limit),
+            Op::Binary(BinaryOp::And) => {
+                self.source.bits_of(inst.args[1]).is_some_and(|m| m < limit)
+            }
             _ => false,
         }
     }

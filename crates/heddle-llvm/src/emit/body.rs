@@ -101,7 +101,9 @@ impl Body<'_> {
             Op::ConstLanes(lanes) => {
                 Value::vector(&lanes.iter().copied().map(constant).collect::<Vec<_>>())
             }
-            _ => self.values[value].ok_or_else(|| format!("{value} is used before it is defined"))?,
+            _ => {
+                self.values[value].ok_or_else(|| format!("{value} is used before it is defined"))?
+            }
         })
     }
 
@@ -123,27 +125,39 @@ impl Body<'_> {
             (&Op::Binary(op), &[a, c]) if op.is_division() => Some(self.divide(op, inst, a, c)?),
             (&Op::Binary(op), &[a, c]) => self.binary(op, inst, a, c),
             (Op::Ternary(_), [_, _, _]) => self.intrinsic(&inst.op, &args, inst.flags),
-            (Op::IntCmp(test), &[a, c]) => pairs::theirs(INT_TESTS, test).map(|t| b.compare(t, a, c)),
+            (Op::IntCmp(test), &[a, c]) => {
+                pairs::theirs(INT_TESTS, test).map(|t| b.compare(t, a, c))
+            }
             (Op::FloatCmp(test), &[a, c]) => pairs::theirs(FLOAT_TESTS, test)
                 .map(|test| self.relax(b.compare_floats(test, a, c), inst.flags)),
             (&Op::Cast(op), &[a]) => Some(self.cast(op, a, ty)),
-            (Op::Select, &[condition, if_true, if_false]) => Some(b.select(condition, if_true, if_false)),
+            (Op::Select, &[condition, if_true, if_false]) => {
+                Some(b.select(condition, if_true, if_false))
+            }
             (&Op::Offset(scale), &[pointer, index]) => Some(self.offset(pointer, index, scale)),
             (Op::Math(name), [_, ..]) => Some(self.math(name, &args)),
 
             (&Op::SlotAddr(slot), []) => self.slots.get(slot).copied(),
-            (&Op::Load(access), [_] | [_, _]) => Some(self.load(inst, access, args.get(1).copied())?),
+            (&Op::Load(access), [_] | [_, _]) => {
+                Some(self.load(inst, access, args.get(1).copied())?)
+            }
             (&Op::Store(access), &[_, value, ..]) => {
                 Some(self.store(inst, access, value, args.get(2).copied())?)
             }
-            (&Op::Atomic(op, access), &[pointer, operand]) => self.atomic(op, access, pointer, operand),
+            (&Op::Atomic(op, access), &[pointer, operand]) => {
+                self.atomic(op, access, pointer, operand)
+            }
             (&Op::CompareExchange(access), &[pointer, expected, new]) => {
                 Some(self.compare_exchange(access, [pointer, expected, new]))
             }
             (&Op::Fence(ordering), []) => Some(self.fence(ordering)),
             (Op::Prefetch, &[pointer]) => Some(self.prefetch(pointer)),
-            (Op::MemCopy | Op::MemFill, &[to, from, size]) => Some(self.copy_or_fill(to, from, size)),
-            (&Op::Call(callee), _) => self.functions.get(callee).map(|&callee| b.call(callee, &args)),
+            (Op::MemCopy | Op::MemFill, &[to, from, size]) => {
+                Some(self.copy_or_fill(to, from, size))
+            }
+            (&Op::Call(callee), _) => {
+                self.functions.get(callee).map(|&callee| b.call(callee, &args))
+            }
             (Op::CallHost(name), _) => Some(self.call_host(name, ty, &args)),
 
             (Op::Splat, &[a]) => Some(self.splat(a, inst.ty.lanes)),

@@ -27,7 +27,13 @@ impl Division {
 }
 
 impl Body<'_> {
-    pub fn divide(&self, op: BinaryOp, inst: &ir::Inst, a: Value, d: Value) -> Result<Value, Fault> {
+    pub fn divide(
+        &self,
+        op: BinaryOp,
+        inst: &ir::Inst,
+        a: Value,
+        d: Value,
+    ) -> Result<Value, Fault> {
         let b = &self.b;
         let division = Division {
             signed: matches!(op, BinaryOp::SDiv | BinaryOp::SRem),
@@ -66,7 +72,8 @@ impl Body<'_> {
         };
         let (widen, narrow) =
             if division.signed { (LLVMSIToFP, LLVMFPToSI) } else { (LLVMUIToFP, LLVMFPToUI) };
-        let [dividend, divisor] = [a, d].map(|x| b.cast(widen, x, float.with_lanes(x.ty().lanes())));
+        let [dividend, divisor] =
+            [a, d].map(|x| b.cast(widen, x, float.with_lanes(x.ty().lanes())));
         let quotient = if d.ty().is_vector() {
             b.binary(LLVMFDiv, dividend, divisor)
         } else {
@@ -88,11 +95,21 @@ impl Body<'_> {
         let narrow = |x: Value| b.resize(x, b.context.int(32).with_lanes(x.ty().lanes()), false);
         let [a_fits, d_fits] = [a, d].map(|x| {
             let fits = b.compare(LLVMIntEQ, b.resize(narrow(x), x.ty(), division.signed), x);
-            if x.ty().is_vector() { b.apply("llvm.vector.reduce.and", &[b.freeze(fits)]) } else { fits }
+            if x.ty().is_vector() {
+                b.apply("llvm.vector.reduce.and", &[b.freeze(fits)])
+            } else {
+                fits
+            }
         });
         self.either(
             b.binary(LLVMAnd, a_fits, d_fits),
-            || b.resize(self.through_floats(division, narrow(a), narrow(d)), a.ty(), division.signed),
+            || {
+                b.resize(
+                    self.through_floats(division, narrow(a), narrow(d)),
+                    a.ty(),
+                    division.signed,
+                )
+            },
             || self.directly(division, a, d),
         )
     }

@@ -50,7 +50,8 @@ impl Body<'_> {
             return b.intrinsic(name, &[to, x.ty()], &[x]);
         }
         let is_half = x.ty().scalar() == b.context.half();
-        let x = if is_half { b.cast(LLVMFPExt, x, b.context.float().vector(to.lanes())) } else { x };
+        let x =
+            if is_half { b.cast(LLVMFPExt, x, b.context.float().vector(to.lanes())) } else { x };
         let digits = bits - u32::from(signed);
         let (past, largest) = (2f64.powi(digits as i32), u64::MAX >> (64 - digits));
         let bound = |op, x, by| self.extreme(op, x, x.ty().float(by), Flags::NO_NANS);
@@ -60,7 +61,11 @@ impl Body<'_> {
             b.resize(b.cast(LLVMFPToSI, clamped, b.context.int(32).vector(to.lanes())), to, false)
         } else {
             let converted = b.cast(if signed { LLVMFPToSI } else { LLVMFPToUI }, raised, to);
-            b.select(b.compare_floats(LLVMRealOGE, x, x.ty().float(past)), to.int(largest), converted)
+            b.select(
+                b.compare_floats(LLVMRealOGE, x, x.ty().float(past)),
+                to.int(largest),
+                converted,
+            )
         };
         match signed {
             true => b.select(b.compare_floats(LLVMRealORD, x, x), converted, to.zero()),

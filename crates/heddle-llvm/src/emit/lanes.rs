@@ -15,7 +15,11 @@ impl Body<'_> {
 
     /// LLVM, unlike Heddle, has vectors of one lane.
     pub fn as_vector(&self, a: Value) -> Value {
-        if a.ty().is_vector() { a } else { self.b.insert(a.ty().vector(1).poison(), a, self.index(0)) }
+        if a.ty().is_vector() {
+            a
+        } else {
+            self.b.insert(a.ty().vector(1).poison(), a, self.index(0))
+        }
     }
 
     /// Leaves a vector as it is.
@@ -52,7 +56,8 @@ impl Body<'_> {
     /// Applies an operation that takes vectors of `width` lanes to vectors of any length.
     pub fn in_pieces(&self, args: &[Value], width: u32, op: impl Fn(&[Value]) -> Value) -> Value {
         let lanes = args[0].ty().lanes();
-        let piece = |start| op(&args.iter().map(|&a| self.slice(a, start, width)).collect::<Vec<_>>());
+        let piece =
+            |start| op(&args.iter().map(|&a| self.slice(a, start, width)).collect::<Vec<_>>());
         let mut pieces: Vec<Value> = (0..lanes).step_by(width as usize).map(piece).collect();
         while pieces.len() > 1 {
             let both: Vec<u32> = (0..2 * pieces[0].ty().lanes()).collect();
@@ -77,7 +82,11 @@ impl Body<'_> {
         }
         let integers = self.reinterpret(vector, b.context.int(bits).vector(ty.lanes()));
         let permute = |table| {
-            b.resize(self.permute_words(b.resize(table, lanes.ty(), false), lanes), integers.ty(), false)
+            b.resize(
+                self.permute_words(b.resize(table, lanes.ty(), false), lanes),
+                integers.ty(),
+                false,
+            )
         };
         let mut result = permute(integers);
         if bits == 64 {
@@ -97,7 +106,9 @@ impl Body<'_> {
         let (b, size, width) = (&self.b, table.ty().lanes(), indices.ty().lanes());
         let half = |which| self.slice(table, which * size / 2, size / 2);
         match (width, size) {
-            (8, ..=8) => b.intrinsic("llvm.x86.avx2.permd", &[], &[self.slice(table, 0, 8), indices]),
+            (8, ..=8) => {
+                b.intrinsic("llvm.x86.avx2.permd", &[], &[self.slice(table, 0, 8), indices])
+            }
             (16, 16) => b.intrinsic("llvm.x86.avx512.permvar.si.512", &[], &[table, indices]),
             (16, 32) => {
                 b.intrinsic("llvm.x86.avx512.vpermi2var.d.512", &[], &[half(0), indices, half(1)])
@@ -121,7 +132,9 @@ impl Body<'_> {
             BinaryOp::FMul => scalar.float(1.0),
             _ => return Some(b.apply(&name, &[vector])),
         };
-        Some(self.relax(b.intrinsic(&name, &[vector.ty()], &[identity, vector]), Flags::REASSOCIATE))
+        Some(
+            self.relax(b.intrinsic(&name, &[vector.ty()], &[identity, vector]), Flags::REASSOCIATE),
+        )
     }
 
     pub fn mask_bits(&self, mask: Value) -> Value {

@@ -63,7 +63,12 @@ impl Body<'_> {
         }
     }
 
-    pub fn load(&self, inst: &ir::Inst, access: Access, mask: Option<Value>) -> Result<Value, Fault> {
+    pub fn load(
+        &self,
+        inst: &ir::Inst,
+        access: Access,
+        mask: Option<Value>,
+    ) -> Result<Value, Fault> {
         let (b, ty, pointer) = (&self.b, self.ty(inst.ty), self.get(inst.args[0])?);
         let lanes = inst.ty.lanes;
         let whole = || {
@@ -134,7 +139,13 @@ impl Body<'_> {
         call
     }
 
-    pub fn atomic(&self, op: AtomicOp, access: Access, pointer: Value, operand: Value) -> Option<Value> {
+    pub fn atomic(
+        &self,
+        op: AtomicOp,
+        access: Access,
+        pointer: Value,
+        operand: Value,
+    ) -> Option<Value> {
         let op = pairs::theirs(ATOMICS, &op)?;
         let update = self.b.atomic(op, pointer, operand, ordering(access.ordering));
         update.set_volatile(access.volatile);
@@ -142,7 +153,8 @@ impl Body<'_> {
     }
 
     pub fn compare_exchange(&self, access: Access, args: [Value; 3]) -> Value {
-        let exchange = self.b.compare_exchange(args, [ordering(access.ordering), for_reading(access)]);
+        let exchange =
+            self.b.compare_exchange(args, [ordering(access.ordering), for_reading(access)]);
         exchange.set_volatile(access.volatile);
         self.b.member(exchange, 0)
     }
@@ -156,7 +168,8 @@ impl Body<'_> {
 
     pub fn prefetch(&self, pointer: Value) -> Value {
         let [to_read, into_all_caches, as_data] = [0, 3, 1].map(|n| self.b.context.int(32).int(n));
-        self.b.apply("llvm.prefetch", &[self.slice(pointer, 0, 1), to_read, into_all_caches, as_data])
+        self.b
+            .apply("llvm.prefetch", &[self.slice(pointer, 0, 1), to_read, into_all_caches, as_data])
     }
 
     /// `from` is a pointer for a copy, and a byte for a fill.

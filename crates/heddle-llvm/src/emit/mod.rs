@@ -89,8 +89,10 @@ fn translate<'c>(
     llvm!(LLVMDisposeTargetData(layout));
 
     let sources = &program.module.functions;
-    let functions: PrimaryMap<FuncId, Value> =
-        sources.iter().map(|(id, source)| declare(module.raw, source, id == program.entry, cpu)).collect();
+    let functions: PrimaryMap<FuncId, Value> = sources
+        .iter()
+        .map(|(id, source)| declare(module.raw, source, id == program.entry, cpu))
+        .collect();
     let lines = options.line_tables.then(|| lines::Lines::new(module.raw, &program.module));
     for (id, source) in sources.iter() {
         body::emit(module.raw, source, &functions, id, cpu.level, lines.as_ref())
@@ -143,9 +145,14 @@ fn ty(context: ContextRef, ty: ir::Type) -> Type {
     scalar.with_lanes(ty.lanes)
 }
 
-fn generate(module: &Module, machine: &Machine, kind: LLVMCodeGenFileType) -> Result<Vec<u8>, Error> {
+fn generate(
+    module: &Module,
+    machine: &Machine,
+    kind: LLVMCodeGenFileType,
+) -> Result<Vec<u8>, Error> {
     let (raw, mut why, mut output) = (module.raw.0, null_mut(), null_mut());
-    let failed = llvm!(LLVMTargetMachineEmitToMemoryBuffer(machine.0, raw, kind, &mut why, &mut output));
+    let failed =
+        llvm!(LLVMTargetMachineEmitToMemoryBuffer(machine.0, raw, kind, &mut why, &mut output));
     let output = Buffer(output).to_vec();
     match String::from_raw(why) + &module.context.take_errors() {
         errors if failed == 0 && errors.is_empty() => Ok(output),

@@ -39,7 +39,9 @@ impl Body<'_> {
     fn unguarded(&self, divisor: ir::Value) -> ir::Value {
         let function = &*self.b.function;
         match (&function[divisor].op, &function[divisor].args[..]) {
-            (Op::Binary(BinaryOp::UMax), &[inner, one]) if function.bits_of(one) == Some(1) => inner,
+            (Op::Binary(BinaryOp::UMax), &[inner, one]) if function.bits_of(one) == Some(1) => {
+                inner
+            }
             _ => divisor,
         }
     }
@@ -65,7 +67,12 @@ impl Body<'_> {
     }
 
     /// Calls one of SLEEF's functions, which have no forms for `half`.
-    pub fn math(&mut self, stem: &str, suffix: &str, operands: Vec<Value>) -> Result<Values, Refusal> {
+    pub fn math(
+        &mut self,
+        stem: &str,
+        suffix: &str,
+        operands: Vec<Value>,
+    ) -> Result<Values, Refusal> {
         let ty = Part::lane(operands[0].ty())?.ty;
         let (wide, letter) = if ty == ir::Type::F64 { (ty, "") } else { (ir::Type::F32, "f") };
         let op = Op::Math(format!("Sleef_{stem}{letter}{suffix}").into());

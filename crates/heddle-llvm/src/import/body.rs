@@ -23,8 +23,11 @@ pub struct Body<'a> {
 pub fn import(program: &mut Program, source: Value) -> Result<ir::Function, Error> {
     let numbering = Numbering::new(source);
     let mut function = ir::Function::new(source.name(), &[], ir::Type::VOID);
-    function.location =
-        source.position().map(|at| Location { file: program.file(at.file), line: at.line, column: 1 });
+    function.location = source.position().map(|at| Location {
+        file: program.file(at.file),
+        line: at.line,
+        column: 1,
+    });
     // Each block keeps its number.
     for _ in 1..numbering.blocks.len() {
         function.add_block();
@@ -110,14 +113,18 @@ impl Body<'_> {
         }
         if value.is_variable() {
             let global = self.program.globals.get(&value).copied();
-            let address = self.at_entry(Op::GlobalAddr(global.ok_or_else(|| variables::undefined(value))?));
+            let address =
+                self.at_entry(Op::GlobalAddr(global.ok_or_else(|| variables::undefined(value))?));
             self.values.insert(value, smallvec![address]);
             return Ok(smallvec![address]);
         }
         if value.is_undefined() || value.is_zero() {
             let op = if value.is_undefined() { Op::Undef } else { Op::Const(0) };
             let parts = self.parts(value.ty())?;
-            return Ok(parts.iter().map(|part| self.b.function.intern(op.clone(), part.ty)).collect());
+            return Ok(parts
+                .iter()
+                .map(|part| self.b.function.intern(op.clone(), part.ty))
+                .collect());
         }
         if let Some(count) = value.ty().member_count().filter(|_| value.member(0).is_some()) {
             let mut all = Values::new();

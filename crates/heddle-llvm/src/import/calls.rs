@@ -21,7 +21,9 @@ impl Body<'_> {
         match Primitive::of(callee) {
             Some(primitive) => self.primitive(call, primitive)?.ok_or_else(mismatch),
             None if callee.is_intrinsic() => self.intrinsic(call, callee),
-            None if callee.is_declaration() => Err(format!("undefined function '{}'", callee.name())),
+            None if callee.is_declaration() => {
+                Err(format!("undefined function '{}'", callee.name()))
+            }
             None if callee.value_type() != call.call_type() => Err(mismatch()),
             None if callee.is_kernel() => Err("a kernel cannot call itself".into()),
             None => self.call_defined(call, callee),

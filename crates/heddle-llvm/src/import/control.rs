@@ -22,11 +22,14 @@ impl Body<'_> {
             (_, [only]) => self.b.terminate(Terminator::Jump(only.clone())),
             (Opcode::LLVMBr, [if_true, if_false]) => {
                 let condition = self.scalar(instruction.condition())?;
-                self.b.terminate(Terminator::Branch(condition, [if_true.clone(), if_false.clone()]));
+                self.b
+                    .terminate(Terminator::Branch(condition, [if_true.clone(), if_false.clone()]));
             }
             (_, [default, targets @ ..]) => {
-                let key = |index| variables::number(instruction.case_value(index)).unwrap_or_default();
-                let mut cases: Vec<(u128, &Edge)> = (1..).zip(targets).map(|(i, to)| (key(i), to)).collect();
+                let key =
+                    |index| variables::number(instruction.case_value(index)).unwrap_or_default();
+                let mut cases: Vec<(u128, &Edge)> =
+                    (1..).zip(targets).map(|(i, to)| (key(i), to)).collect();
                 cases.sort_by_key(|&(key, _)| key);
                 let value = self.scalar(instruction.operand(0))?;
                 self.search(value, &cases, default);

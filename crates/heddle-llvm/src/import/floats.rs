@@ -26,7 +26,8 @@ impl Body<'_> {
     /// Passes a NaN on, and orders -0 before +0.
     pub fn extreme(&mut self, least: bool, a: ir::Value, b: ir::Value) -> ir::Value {
         let [a_bits, b_bits] = [a, b].map(|float| self.bits(float));
-        let merged = self.b.binary(if least { BinaryOp::Or } else { BinaryOp::And }, a_bits, b_bits);
+        let merged =
+            self.b.binary(if least { BinaryOp::Or } else { BinaryOp::And }, a_bits, b_bits);
         let if_equal = self.reinterpret(merged, self.b.ty(a));
         let if_ordered = self.b.binary(if least { BinaryOp::FMin } else { BinaryOp::FMax }, a, b);
         let if_unordered = self.b.binary(BinaryOp::FAdd, a, b);
@@ -52,7 +53,8 @@ impl Body<'_> {
         let magnitude = self.b.binary_imm(BinaryOp::And, bits, largest);
         let mut found = self.b.bool(false);
         for (first, last, negative, positive) in ranges {
-            let (tested, first_bits) = match [negative, positive].map(|bit| classes >> bit & 1 != 0) {
+            let (tested, first_bits) = match [negative, positive].map(|bit| classes >> bit & 1 != 0)
+            {
                 [true, true] => (magnitude, first),
                 [true, false] => (bits, first | !largest),
                 [false, true] => (bits, first),

@@ -44,7 +44,9 @@ impl Body<'_> {
             }
             ["ptrmask"] => self.each_lane(args, |body, args| body.mask_pointer(args[0], args[1])),
             ["fptosi", "sat"] => self.lane_by_lane(Op::Cast(CastOp::FloatToSignedSat), call, args),
-            ["fptoui", "sat"] => self.lane_by_lane(Op::Cast(CastOp::FloatToUnsignedSat), call, args),
+            ["fptoui", "sat"] => {
+                self.lane_by_lane(Op::Cast(CastOp::FloatToUnsignedSat), call, args)
+            }
             ["round"] => self.each_lane(args, |body, args| body.round_away(args[0])),
             [rounding @ ("lround" | "llround" | "lrint" | "llrint")] => {
                 let ty = Part::lane(call.ty())?.ty;
@@ -56,16 +58,16 @@ impl Body<'_> {
                     body.b.cast(CastOp::FloatToSigned, whole, ty)
                 })
             }
-            [which @ ("minimum" | "maximum")] => {
-                self.each_lane(args, |body, args| body.extreme(which == "minimum", args[0], args[1]))
-            }
+            [which @ ("minimum" | "maximum")] => self
+                .each_lane(args, |body, args| body.extreme(which == "minimum", args[0], args[1])),
             ["is", "fpclass"] => {
                 let classes = args[1].as_int().unwrap_or_default();
                 self.each_lane([args[0]], |body, args| body.is_class(args[0], classes))
             }
             [
-                stem @ ("sin" | "cos" | "tan" | "asin" | "acos" | "atan" | "atan2" | "sinh" | "cosh"
-                | "tanh" | "exp" | "exp2" | "exp10" | "log" | "log2" | "log10" | "pow"),
+                stem @ ("sin" | "cos" | "tan" | "asin" | "acos" | "atan" | "atan2" | "sinh"
+                | "cosh" | "tanh" | "exp" | "exp2" | "exp10" | "log" | "log2" | "log10"
+                | "pow"),
             ] => self.math(stem, "_u10", args),
             ["powi"] => self.math("pow", "_u10", args),
             ["ldexp"] => self.each_lane(args, |body, args| body.scale(args[0], args[1])),
@@ -105,7 +107,8 @@ impl Body<'_> {
         let (from, to) = (Part::lane(call.operand(0).ty())?, Part::lane(call.ty())?);
         let less = if is_signed { IntCmp::SLt } else { IntCmp::ULt };
         self.each_lane(call.args(), |body, args| {
-            let [a, b] = [0, 1].map(|i| if is_signed { body.spread_sign(args[i], from) } else { args[i] });
+            let [a, b] =
+                [0, 1].map(|i| if is_signed { body.spread_sign(args[i], from) } else { args[i] });
             let [above, below] = [(b, a), (a, b)].map(|(low, high)| {
                 let holds = body.b.compare(less, low, high);
                 body.b.cast(CastOp::ZExt, holds, to.ty)
@@ -120,7 +123,8 @@ impl Body<'_> {
         let (sign, op) = name.split_at(1);
         let op = if op == "sub" { BinaryOp::Sub } else { reduction(op)? };
         let narrow = Part::lane(call.operand(0).ty()).ok()?;
-        let wide = Part::int(if op == BinaryOp::Mul { narrow.bits * 2 } else { narrow.bits + 1 }).ok()?;
+        let wide =
+            Part::int(if op == BinaryOp::Mul { narrow.bits * 2 } else { narrow.bits + 1 }).ok()?;
         let widen = |body: &mut Self, value| match sign {
             "s" => {
                 let value = body.spread_sign(value, narrow);
@@ -141,4 +145,3 @@ impl Body<'_> {
         Some(results.map(|results| results.into_iter().chain(overflows).collect()))
     }
 }
-

@@ -179,13 +179,15 @@ impl Body<'_> {
 
     pub fn compare_exchange(&mut self, value: Value) -> Result<Values, Refusal> {
         let op = Op::CompareExchange(self.access(value, value.operand(0)));
-        let args: Values = value.operands().map(|arg| self.scalar(arg)).collect::<Result<_, _>>()?;
+        let args: Values =
+            value.operands().map(|arg| self.scalar(arg)).collect::<Result<_, _>>()?;
         let old = self.b.push(op, self.b.ty(args[1]), &args);
         Ok(smallvec![old, self.b.compare(IntCmp::Eq, old, args[1])])
     }
 
     pub fn fence(&mut self, fence: Value) -> Values {
-        let ordering = pairs::ours(ORDERINGS, fence.ordering()).filter(|_| !fence.is_single_thread());
+        let ordering =
+            pairs::ours(ORDERINGS, fence.ordering()).filter(|_| !fence.is_single_thread());
         self.b.push(Op::Fence(ordering.unwrap_or(Ordering::Relaxed)), ir::Type::VOID, &[]);
         Values::new()
     }
@@ -205,7 +207,8 @@ impl Body<'_> {
         // A private object stays lane by lane only if all its accesses have one size.
         let widest = writes.align.min(reads.unwrap_or(writes).align).min(4).into();
         let widest = self.element_size(call, widest);
-        let Some(size) = self.b.function.bits_of(size).filter(|&n| n <= SMALL_COPY_WORDS * widest) else {
+        let Some(size) = self.b.function.bits_of(size).filter(|&n| n <= SMALL_COPY_WORDS * widest)
+        else {
             let size = self.b.resize(CastOp::ZExt, size, ir::Type::I64);
             self.b.push(op, ir::Type::VOID, &[to, from, size]);
             return Ok(Values::new());

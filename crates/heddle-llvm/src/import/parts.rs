@@ -47,7 +47,11 @@ impl Part {
 
 pub fn parts(layout: Layout, ty: Type) -> Result<SmallVec<[Part; 4]>, Refusal> {
     let Some(count) = ty.member_count() else {
-        return Ok(if ty.is_void() { SmallVec::new() } else { smallvec::smallvec![Part::lane(ty)?] });
+        return Ok(if ty.is_void() {
+            SmallVec::new()
+        } else {
+            smallvec::smallvec![Part::lane(ty)?]
+        });
     };
     let mut all = SmallVec::new();
     for index in 0..count {

@@ -60,10 +60,17 @@ impl Body<'_> {
         let usual = if is_cuda { CUDA_WARP_SIZE } else { OPENCL_WARP_SIZE };
         let warp_size = required_warp_size(kernel).unwrap_or(usual);
         if ![8, 16, 32].contains(&warp_size) {
-            return Err(format!("a sub-group size of {warp_size} is not supported; use 8, 16 or 32"));
+            return Err(format!(
+                "a sub-group size of {warp_size} is not supported; use 8, 16 or 32"
+            ));
         }
         let function = self.program.functions[&kernel];
-        self.program.module.kernels.push(ir::Kernel { function, params, warp_size, lockstep: is_cuda });
+        self.program.module.kernels.push(ir::Kernel {
+            function,
+            params,
+            warp_size,
+            lockstep: is_cuda,
+        });
         Ok(())
     }
 

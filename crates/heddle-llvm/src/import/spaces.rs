@@ -34,7 +34,8 @@ impl Body<'_> {
                 }
                 _ => self.origin_space(next).unwrap_or(declared),
             };
-            found = Some(if found.is_none_or(|other| other == space) { space } else { Space::Generic });
+            found =
+                Some(if found.is_none_or(|other| other == space) { space } else { Space::Generic });
         }
         let space = found.unwrap_or(Space::Generic);
         if space == Space::Generic {

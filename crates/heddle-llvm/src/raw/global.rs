@@ -36,17 +36,11 @@ impl Value {
         aliasee -> Value = LLVMAliasGetAliasee;
         /// Of a variable, an `alloca` or an access. A variable's may be zero.
         align -> u32 = LLVMGetAlignment;
-        delete_function -> () = LLVMDeleteFunction;
         delete_variable -> () = LLVMDeleteGlobal;
     }
 
     pub fn set_linkage(self, linkage: LLVMLinkage) {
         llvm!(LLVMSetLinkage(self.0, linkage));
-    }
-
-    /// Whether other modules cannot name it.
-    pub fn is_internal(self) -> bool {
-        matches!(self.linkage(), LLVMLinkage::LLVMInternalLinkage | LLVMLinkage::LLVMPrivateLinkage)
     }
 
     pub fn leave_comdat(self) {

@@ -4,7 +4,7 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMTypeRef;
 use llvm_sys::target::*;
 
-use super::{ContextRef, FromRaw, TypeKind, Value, array};
+use super::{FromRaw, TypeKind, Value, array};
 
 #[repr(transparent)]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -19,7 +19,6 @@ impl FromRaw<LLVMTypeRef> for Type {
 impl Type {
     getters! {
         kind -> TypeKind = LLVMGetTypeKind;
-        context -> ContextRef = LLVMGetTypeContext;
         text -> String = LLVMPrintTypeToString;
         is_sized -> bool = LLVMTypeIsSized;
         int_bits -> u32 = LLVMGetIntTypeWidth;

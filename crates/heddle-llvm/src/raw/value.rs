@@ -47,10 +47,6 @@ impl Value {
         text(|length| llvm!(LLVMGetValueName2(self.0, length)))
     }
 
-    pub fn rename(self, name: &str) {
-        llvm!(LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()));
-    }
-
     /// Of an instruction or a constant expression.
     pub fn opcode(self) -> Option<Opcode> {
         match self.kind() {
