@@ -16,7 +16,7 @@ inline float positive_power(float a, double y) {
 // SLEEF's power overflows a little too early.
 inline double signed_power(double x, double y) {
   double result = Sleef_pow_u10(x, y);
-  if (is_infinite(result)) {
+  if (is_infinite(result) & magnitude(y) > 0.5) {
     double root = Sleef_pow_u10(magnitude(x), y / 2);
     result = with_sign_of(root * root, result);
   }

@@ -21,6 +21,14 @@ template <class T> bool gamma_is_negative(T x) {
   return has_sign_bit(x) & (x == 0 | whole_part(pairs) != pairs);
 }
 
+// SLEEF loses bits where the result is nearly subnormal, so this steps down from 16 further up.
+inline double gamma_with_subnormals(double x) {
+  if (!(x < -170 & x > -200)) return Sleef_tgamma_u10(x);
+  double product = x;
+  for (int i = 1; i < 16; i++) product *= x + i;
+  return Sleef_tgamma_u10(x + 16) / product;
+}
+
 namespace cl {
 
 float erf(float x) {
@@ -37,7 +45,11 @@ template <class T> struct Special {
     return pick(x == 0, T(1), pick(x < 0, 2 - tail, tail));
   }
 
-  static T tgamma(T x) { return with_sign_of<T>(Sleef_tgamma_u10(x), pick(gamma_is_negative(x), -1, 1)); }
+  static T tgamma(T x) {
+    T result = sizeof(T) == 4 ? Sleef_tgamma_u10(x) : gamma_with_subnormals(x);
+    return with_sign_of<T>(result, pick(gamma_is_negative(x), -1, 1));
+  }
+
   static T lgamma(T x) { return Sleef_lgamma_u10(x); }
 
   // A pole has no sign.
