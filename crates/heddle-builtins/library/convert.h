@@ -60,23 +60,19 @@ inline float narrow_to_odd(double x) {
 }
 
 template <class To, class From> To convert(From x, Rounding rounding, bool saturate = false) {
-  if constexpr (__is_same(To, From))
-    return x;
-  else if constexpr (__is_same(From, half))
-    return convert<To>(float(x), rounding, saturate);
+  if constexpr (__is_same(To, From)) return x;
+  else if constexpr (__is_same(From, half)) return convert<To>(float(x), rounding, saturate);
   else if constexpr (__is_same(To, half) && __is_same(From, double))
     return narrow<half>(narrow_to_odd(x), rounding);
   else if constexpr (__is_same(To, half))
     return narrow<half>(float(x), rounding); // An integer that float rounds is far past any half.
   else if constexpr (is_float<To> && is_float<From>)
     return sizeof(To) > sizeof(From) ? To(x) : narrow<To>(x, rounding);
-  else if constexpr (is_float<To>)
-    return integer_to_float<To>(x, rounding);
+  else if constexpr (is_float<To>) return integer_to_float<To>(x, rounding);
   else if constexpr (is_float<From>)
     return pick(saturate, saturate_float<To>(round_to_integer(x, rounding)),
                 To(round_to_integer(x, rounding)));
-  else
-    return pick(saturate, saturate_integer<To>(x), To(x));
+  else return pick(saturate, saturate_integer<To>(x), To(x));
 }
 
 namespace cl {

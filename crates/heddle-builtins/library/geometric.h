@@ -64,7 +64,9 @@ template <class T> struct Geometric {
   static T fast_distance(T a, T b) { return distance(a, b); }
   static T fast_normalize(T p) { return normalize(p); }
 
-  static Vector<T, 3> cross(Vector<T, 3> a, Vector<T, 3> b) { return a.yzx * b.zxy - a.zxy * b.yzx; }
+  static Vector<T, 3> cross(Vector<T, 3> a, Vector<T, 3> b) {
+    return a.yzx * b.zxy - a.zxy * b.yzx;
+  }
   static Vector<T, 4> cross(Vector<T, 4> a, Vector<T, 4> b) {
     Vector<T, 3> product = cross(a.xyz, b.xyz);
     return {product.x, product.y, product.z, 0};

@@ -23,7 +23,9 @@ template <class T> struct Integer {
   static T popcount(T x) { return __builtin_popcountg(U(x)); }
   static T rotate(T x, T count) { return __builtin_elementwise_fshl(x, x, count); }
   static T mad_hi(T a, T b, T c) { return U(mul_hi(a, b)) + U(c); }
-  static T mad_sat(T a, T b, T c) { return within<Wide>(Wide(a) * b + c, lowest<T>(), highest<T>()); }
+  static T mad_sat(T a, T b, T c) {
+    return within<Wide>(Wide(a) * b + c, lowest<T>(), highest<T>());
+  }
 
   static U abs(T x) {
     if constexpr (is_signed<T>) return magnitude(x);

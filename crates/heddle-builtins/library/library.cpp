@@ -5,7 +5,8 @@
 // script compiles this file and cuts the result into one piece of LLVM IR per symbol.
 //
 // The code is inlined into kernels and vectorized with them. It therefore chooses with `pick`
-// rather than with a branch, unless one side is both rare and slow, and it looks nothing up in tables.
+// rather than with a branch, unless one side is both rare and slow, and it looks nothing up in
+// tables.
 
 #include "common.h"
 #include "convert.h"

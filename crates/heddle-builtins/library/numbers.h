@@ -36,14 +36,28 @@ template <class T, int N> using Vector = T __attribute__((ext_vector_type(N)));
   FOR_FLOATS(Family)
 
 template <int Bytes> struct IntegerOfSize;
-template <> struct IntegerOfSize<1> { using Type = schar; };
-template <> struct IntegerOfSize<2> { using Type = short; };
-template <> struct IntegerOfSize<4> { using Type = int; };
-template <> struct IntegerOfSize<8> { using Type = long; };
-template <> struct IntegerOfSize<16> { using Type = __int128; };
+template <> struct IntegerOfSize<1> {
+  using Type = schar;
+};
+template <> struct IntegerOfSize<2> {
+  using Type = short;
+};
+template <> struct IntegerOfSize<4> {
+  using Type = int;
+};
+template <> struct IntegerOfSize<8> {
+  using Type = long;
+};
+template <> struct IntegerOfSize<16> {
+  using Type = __int128;
+};
 
-template <bool Condition, class A, class B> struct Choice { using Type = A; };
-template <class A, class B> struct Choice<false, A, B> { using Type = B; };
+template <bool Condition, class A, class B> struct Choice {
+  using Type = A;
+};
+template <class A, class B> struct Choice<false, A, B> {
+  using Type = B;
+};
 template <bool Condition, class A, class B> using Either = Choice<Condition, A, B>::Type;
 
 // The integers of the same size as `T`.

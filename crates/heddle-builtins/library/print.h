@@ -4,7 +4,8 @@
 #include "primitives.h"
 
 // OpenCL's gives 0 or -1.
-extern "C" int __heddle_print_described(const char *format, const void *arguments, const char *layout) {
+extern "C" int __heddle_print_described(const char *format, const void *arguments,
+                                        const char *layout) {
   return at_most(__heddle_host_printf(__heddle_host_context(), format, arguments, layout), 0);
 }
 

@@ -8,7 +8,9 @@
   template <class T> struct Name {                                                                 \
     static constexpr T identity = neutral;                                                         \
     static T of_pair(T a, T b) { return pair; }                                                    \
-    static T of_all(T x) { return warp::converged::primitive(warp::everyone, warp::Operand<T>(x)); } \
+    static T of_all(T x) {                                                                         \
+      return warp::converged::primitive(warp::everyone, warp::Operand<T>(x));                      \
+    }                                                                                              \
     static T of_active(uint members, T x) {                                                        \
       return warp::active::primitive(members, warp::Operand<T>(x));                                \
     }                                                                                              \
@@ -30,7 +32,7 @@ COMBINATION(Add, add, 0, Wrapping<T>(a) + Wrapping<T>(b));
 COMBINATION(Mul, mul, 1, Wrapping<T>(a) * Wrapping<T>(b));
 COMBINATION(Min, min, highest<T>(), least(a, b));
 COMBINATION(Max, max, lowest<T>(), greatest(a, b));
-COMBINATION(And, bit_and, T(~0), a & b);
+COMBINATION(And, bit_and, T(~0), a &b);
 COMBINATION(Or, bit_or, 0, a | b);
 COMBINATION(Xor, bit_xor, 0, a ^ b);
 
@@ -38,7 +40,9 @@ inline uint own_lane() { return cl::get_sub_group_local_id(); }
 inline uint lanes_below() { return (1u << own_lane()) - 1; }
 inline uint lanes_up_to() { return (2u << own_lane()) - 1; }
 inline uint existing_lanes() { return ~0u >> (32 - cl::get_sub_group_size()); }
-inline uint ballot(bool condition) { return __heddle_warp_ballot_active(warp::everyone, condition); }
+inline uint ballot(bool condition) {
+  return __heddle_warp_ballot_active(warp::everyone, condition);
+}
 inline uint first_active_lane() { return __builtin_ctz(ballot(true)); }
 
 inline uint own_cluster(uint size) { return ~0u >> (32 - size) << (own_lane() & -size); }
@@ -171,10 +175,16 @@ Mask sub_group_ballot(int x) { return {ballot(x != 0), 0, 0, 0}; }
 int sub_group_inverse_ballot(Mask mask) { return mask.x >> own_lane() & 1; }
 int sub_group_ballot_bit_extract(Mask mask, uint lane) { return mask.x >> lane % 32 & 1; }
 uint sub_group_ballot_bit_count(Mask mask) { return __builtin_popcount(mask.x & existing_lanes()); }
-uint sub_group_ballot_inclusive_scan(Mask mask) { return __builtin_popcount(mask.x & lanes_up_to()); }
-uint sub_group_ballot_exclusive_scan(Mask mask) { return __builtin_popcount(mask.x & lanes_below()); }
+uint sub_group_ballot_inclusive_scan(Mask mask) {
+  return __builtin_popcount(mask.x & lanes_up_to());
+}
+uint sub_group_ballot_exclusive_scan(Mask mask) {
+  return __builtin_popcount(mask.x & lanes_below());
+}
 uint sub_group_ballot_find_lsb(Mask mask) { return __builtin_ctzg(mask.x & existing_lanes(), 32); }
-uint sub_group_ballot_find_msb(Mask mask) { return 31 - __builtin_clzg(mask.x & existing_lanes(), 32); }
+uint sub_group_ballot_find_msb(Mask mask) {
+  return 31 - __builtin_clzg(mask.x & existing_lanes(), 32);
+}
 
 Mask get_sub_group_eq_mask() { return {1u << own_lane(), 0, 0, 0}; }
 Mask get_sub_group_ge_mask() { return {existing_lanes() & ~lanes_below(), 0, 0, 0}; }

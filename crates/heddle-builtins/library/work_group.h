@@ -48,8 +48,12 @@ template <class T> T broadcast_group(T x, bool is_source) {
 
 #define GROUP_COLLECTIVES(name, Op)                                                                \
   static T work_group_reduce_##name(T x) { return reduce_group<Op>(x); }                           \
-  static T work_group_scan_inclusive_##name(T x) { return scan_group<Op>(x, scan_inclusive<Op>(x)); } \
-  static T work_group_scan_exclusive_##name(T x) { return scan_group<Op>(x, scan_exclusive<Op>(x)); }
+  static T work_group_scan_inclusive_##name(T x) {                                                 \
+    return scan_group<Op>(x, scan_inclusive<Op>(x));                                               \
+  }                                                                                                \
+  static T work_group_scan_exclusive_##name(T x) {                                                 \
+    return scan_group<Op>(x, scan_exclusive<Op>(x));                                               \
+  }
 
 namespace cl {
 

@@ -52,8 +52,7 @@ void atomic_work_item_fence(uint flags, int order, int scope) {
   if (order == __ATOMIC_RELAXED) return;
   if (order == __ATOMIC_SEQ_CST & spans_threads(flags, scope))
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
-  else
-    __atomic_thread_fence(__ATOMIC_ACQ_REL);
+  else __atomic_thread_fence(__ATOMIC_ACQ_REL);
 }
 
 void mem_fence(uint) { __atomic_thread_fence(__ATOMIC_ACQ_REL); }

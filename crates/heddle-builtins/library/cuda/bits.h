@@ -40,7 +40,9 @@ long __nv_double_as_longlong(double x) { return bits(x); }
 double __nv_longlong_as_double(long x) { return from_bits<double>(x); }
 int __nv_double2hiint(double x) { return bits(x) >> 32; }
 int __nv_double2loint(double x) { return bits(x); }
-double __nv_hiloint2double(int high, int low) { return from_bits<double>(cl::upsample(high, uint(low))); }
+double __nv_hiloint2double(int high, int low) {
+  return from_bits<double>(cl::upsample(high, uint(low)));
+}
 
 int __nv_abs(int x) { return magnitude(x); }
 long __nv_llabs(long x) { return magnitude(x); }

@@ -76,7 +76,9 @@ inline double fma(double a, double b, double c, Rounding rounding) {
   double __nv_drcp_##suffix(double a) { return directed::divide(1, a, way); }                      \
   double __nv_dsqrt_##suffix(double a) { return directed::root(a, way); }                          \
   double __nv_fma_##suffix(double a, double b, double c) { return directed::fma(a, b, c, way); }   \
-  float __nv_fadd_##suffix(float a, float b) { return narrow<float>(directed::add(a, b, way), way); } \
+  float __nv_fadd_##suffix(float a, float b) {                                                     \
+    return narrow<float>(directed::add(a, b, way), way);                                           \
+  }                                                                                                \
   float __nv_fsub_##suffix(float a, float b) { return __nv_fadd_##suffix(a, -b); }                 \
   float __nv_fmul_##suffix(float a, float b) { return narrow<float>(double(a) * b, way); }         \
   float __nv_fdiv_##suffix(float a, float b) { return narrow<float>(double(a) / b, way); }         \

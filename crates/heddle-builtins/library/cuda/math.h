@@ -8,16 +8,24 @@
 
 // Defines the double function and its float twin. `T` in the rest stands for either type.
 #define BOTH(Result, name, parameters, ...)                                                        \
-  namespace for_double { extern "C" Result __nv_##name parameters { return __VA_ARGS__; } }        \
-  namespace for_float { extern "C" Result __nv_##name##f parameters { return __VA_ARGS__; } }
+  namespace for_double {                                                                           \
+  extern "C" Result __nv_##name parameters { return __VA_ARGS__; }                                 \
+  }                                                                                                \
+  namespace for_float {                                                                            \
+  extern "C" Result __nv_##name##f parameters { return __VA_ARGS__; }                              \
+  }
 #define UNARY(Family, name) BOTH(T, name, (T x), Family<T>::name(x))
 #define BINARY(Family, name) BOTH(T, name, (T x, T y), Family<T>::name(x, y))
 
 namespace cuda {
 
 using namespace cl;
-namespace for_double { using T = double; }
-namespace for_float { using T = float; }
+namespace for_double {
+using T = double;
+}
+namespace for_float {
+using T = float;
+}
 
 // An infinite lane wins over a NaN.
 template <class T> T norm(int count, const T *lanes) {

@@ -37,7 +37,8 @@ template <class T> struct Representation {
   static T nextafter(T x, T toward) {
     T moved = from_bits<T>(bits(x) + pick((x < toward) == (x > 0), 1, -1));
     moved = pick(x == 0, with_sign_of(from_bits<T>(1), toward), moved);
-    return pick(__builtin_isunordered(x, toward), not_a_number<T>, pick(x == toward, toward, moved));
+    return pick(__builtin_isunordered(x, toward), not_a_number<T>,
+                pick(x == toward, toward, moved));
   }
 
   static T fract(T x, T *whole) {

@@ -23,7 +23,7 @@ public:
   T scale(T x, int extra = 0) const {
     Unsigned<T> fields = bits(sum) + extra;
     Unsigned<T> first = fields >> 1 << fraction_bits<T>;
-    return x * from_bits<T>(first) * from_bits<T>((fields << fraction_bits<T>) - first);
+    return x * from_bits<T>(first) * from_bits<T>((fields << fraction_bits<T>)-first);
   }
 
   // 2^(n + extra), which must be a normal number.
@@ -96,7 +96,8 @@ template <class T> struct Exponential {
 
   static T sinh(T x) {
     T a = magnitude(x), z = a * a, halved = scaled_exp(a, -1);
-    return with_sign_of(pick(a < 1, multiply_add(a * z, fit::sinh(z), a), halved - T(0.25) / halved), x);
+    return with_sign_of(
+        pick(a < 1, multiply_add(a * z, fit::sinh(z), a), halved - T(0.25) / halved), x);
   }
 
   static T tanh(T x) {

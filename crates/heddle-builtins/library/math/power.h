@@ -5,7 +5,8 @@
 #include "logarithm.h"
 
 // `a^y` for `a >= 0`; NaN where that is 0^0, ∞^0 or 1^∞. Working in double makes the result
-// all but correctly rounded, so that whole powers are exact, for no more than a pair of floats costs.
+// all but correctly rounded, so that whole powers are exact, for no more than a pair of floats
+// costs.
 inline float positive_power(float a, double y) {
   NearOne<float> parts = near_one(a);
   double s = parts.f / (2.0 + parts.f);

@@ -23,7 +23,7 @@ template <class T> bool gamma_is_negative(T x) {
 
 // SLEEF loses bits where the result is nearly subnormal, so this steps down from 16 further up.
 inline double gamma_with_subnormals(double x) {
-  if (!(x < -170 & x > -200)) return Sleef_tgamma_u10(x);
+  if (!(x<-170 & x> - 200)) return Sleef_tgamma_u10(x);
   double product = x;
   for (int i = 1; i < 16; i++) product *= x + i;
   return Sleef_tgamma_u10(x + 16) / product;

@@ -31,7 +31,8 @@ template <class T> struct Angle {
   T cosine_of_rest() const { return multiply_add(rest * rest, fit::cos(rest * rest), 1); }
 
   T sine() const {
-    return flip_sign(pick(quarters & 1, cosine_of_rest(), sine_of_rest()), quarters << (width<T> - 2));
+    return flip_sign(pick(quarters & 1, cosine_of_rest(), sine_of_rest()),
+                     quarters << (width<T> - 2));
   }
 
   T cosine() const { return Angle{quarters + 1, rest}.sine(); }
@@ -50,7 +51,9 @@ inline float tangent_of_huge(float x) { return Sleef_tanf_u10(x); }
 inline double tangent_of_huge(double x) { return Sleef_tan_u10(x); }
 
 // For `t` from 0 to 1.
-template <class T> T small_arctangent(T t) { return multiply_add(t * (t * t), fit::atan(t * t), t); }
+template <class T> T small_arctangent(T t) {
+  return multiply_add(t * (t * t), fit::atan(t * t), t);
+}
 
 // The arcsine of `a` up to 1/2; beyond that, half of its arccosine.
 template <class T> T folded_arcsine(T a) {
@@ -87,13 +90,16 @@ template <class T> struct Trigonometric {
   }
 
   // Adding zero gives the zeros the signs that the specification lists.
-  static T sinpi(T x) { return flip_sign(Angle<T>::of_half_turns(magnitude(x)).sine() + 0, bits(x)); }
+  static T sinpi(T x) {
+    return flip_sign(Angle<T>::of_half_turns(magnitude(x)).sine() + 0, bits(x));
+  }
   static T cospi(T x) { return Angle<T>::of_half_turns(magnitude(x)).cosine() + 0; }
   static T tanpi(T x) { return sinpi(x) / cospi(x); }
 
   static T asin(T x) {
     T folded = folded_arcsine(magnitude(x));
-    return with_sign_of(pick(magnitude(x) <= T(0.5), folded, multiply_add(folded, -2, pi<T> / 2)), x);
+    return with_sign_of(pick(magnitude(x) <= T(0.5), folded, multiply_add(folded, -2, pi<T> / 2)),
+                        x);
   }
 
   static T acos(T x) {
