@@ -4,12 +4,19 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{fs, io};
 
-const CRATES: &[&str] = &["compiler", "ir", "spmd"];
+const FOLDERS: &[&str] = &[
+    "heddle-builtins/library",
+    "heddle-builtins/src",
+    "heddle-compiler/src",
+    "heddle-ir/src",
+    "heddle-llvm/src",
+    "heddle-spmd/src",
+];
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    for name in CRATES {
-        let sources = format!("../heddle-{name}/src");
+    for folder in FOLDERS {
+        let sources = format!("../{folder}");
         println!("cargo::rerun-if-changed={sources}");
         hash_tree(Path::new(&sources), &mut hasher)?;
     }

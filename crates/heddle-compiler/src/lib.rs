@@ -7,20 +7,27 @@
 
 #![forbid(unsafe_code)]
 
+mod backend;
 mod cache;
 mod clang;
 pub mod features;
 mod includes;
 mod isolate;
 pub mod limits;
+mod link;
 mod options;
+mod program;
 mod source;
 mod unit;
 
+pub use backend::{Backend, Code};
 pub use cache::{Cache, Usage};
 pub use clang::{clang_path, retire_standby};
+pub use heddle_llvm::{ArgMetadata, KernelMetadata, VariableMetadata};
 pub use isolate::{Pause, pause_for_fork};
+pub use link::link;
 pub use options::{InvalidOptions, Options, Stage, split_options};
+pub use program::{KernelInfo, Program};
 pub use source::{Compiled, Header, Source, compile, read_source};
 pub use unit::{InvalidBinary, Kind, Language, Settings, Unit};
 
@@ -35,5 +42,11 @@ pub struct Failure {
 impl Failure {
     fn new(message: impl std::fmt::Display) -> Self {
         Failure { log: format!("error: {message}\n") }
+    }
+}
+
+impl From<heddle_llvm::Error> for Failure {
+    fn from(error: heddle_llvm::Error) -> Self {
+        Failure { log: format!("{error}\n") }
     }
 }

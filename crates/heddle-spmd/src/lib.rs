@@ -7,3 +7,6 @@ mod interface;
 pub use interface::{
     Error, Facts, GroupProgram, GroupSize, Note, Observer, Plan, RegionReport, Target, Traits,
 };
+
+mod interim;
+pub use interim::*;

@@ -1,6 +1,7 @@
 //! The compiler through its API, with the real clang.
 
 mod front_end;
+mod programs;
 
 use heddle_compiler::{Compiled, Failure, Header, Options, Source, Stage};
 

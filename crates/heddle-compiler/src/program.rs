@@ -1,0 +1,122 @@
+//! The second stage: a unit to Heddle's IR, and what a runtime must know to launch its kernels.
+
+use std::sync::OnceLock;
+
+use heddle_ir::{GlobalData, KernelParam, Module};
+use heddle_llvm::{Context, KernelMetadata, VariableMetadata};
+use heddle_spmd::{Facts, Traits};
+use serde::{Deserialize, Serialize};
+
+use crate::cache::{Key, cached};
+use crate::isolate::isolate;
+use crate::{Backend, Code, Failure, Language, Unit};
+
+/// A unit that is complete and has no errors.
+#[derive(Debug)]
+pub struct Program {
+    unit: Unit,
+    key: Key,
+    interface: Interface,
+    /// Stays empty for as long as the cache has all that is asked for.
+    module: OnceLock<Module>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct KernelInfo {
+    pub name: String,
+    pub params: Vec<KernelParam>,
+    pub warp_size: u32,
+    pub traits: Traits,
+    /// Its parameters and attributes, as the source declares them.
+    pub metadata: KernelMetadata,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Interface {
+    kernels: Vec<KernelInfo>,
+    variables: Vec<GlobalData>,
+    annotated_variables: Vec<VariableMetadata>,
+}
+
+impl Program {
+    pub fn build(unit: Unit) -> Result<Self, Failure> {
+        let key = Key::of(("program", unit.digest()));
+        let module = OnceLock::new();
+        let interface = cached(key, || {
+            let (imported, interface) = isolate(|| import(&unit))?;
+            module.get_or_init(|| imported);
+            Ok::<_, Failure>(interface)
+        })?;
+        Ok(Program { unit, key, interface, module })
+    }
+
+    pub fn unit(&self) -> &Unit {
+        &self.unit
+    }
+
+    /// In the order of the module's kernels, which is that of the source.
+    pub fn kernels(&self) -> &[KernelInfo] {
+        &self.interface.kernels
+    }
+
+    /// In the order of `abi::Launch::globals`.
+    pub fn variables(&self) -> &[GlobalData] {
+        &self.interface.variables
+    }
+
+    pub fn annotated_variables(&self) -> &[VariableMetadata] {
+        &self.interface.annotated_variables
+    }
+
+    /// The work-item functions.
+    pub fn module(&self) -> Result<&Module, Failure> {
+        if let Some(module) = self.module.get() {
+            return Ok(module);
+        }
+        let (module, _) = isolate(|| import(&self.unit))?;
+        Ok(self.module.get_or_init(|| module))
+    }
+
+    /// The version of a kernel for `facts` and this machine.
+    pub fn code(&self, kernel: usize, facts: Facts) -> Result<Code, Failure> {
+        let backend = Backend::host(self.unit.settings)?;
+        cached(Key::of(("code", self.key, kernel, facts, backend.key())), || {
+            let module = self.module()?;
+            backend.compile(module, &module.kernels[kernel], facts)
+        })
+    }
+}
+
+fn import(unit: &Unit) -> Result<(Module, Interface), Failure> {
+    let context = Context::new();
+    let mut llvm = context.parse_bitcode(&unit.bitcode)?;
+    let (metadata, annotated_variables) = (llvm.kernels(), llvm.annotated_variables());
+    llvm.prune()?;
+    supply_definitions(&mut llvm, unit.language)?;
+    llvm.clean_up(unit.settings.optimize)?;
+    let module = llvm.import()?;
+
+    let describe = |(kernel, metadata): (&heddle_ir::Kernel, KernelMetadata)| KernelInfo {
+        name: module.functions[kernel.function].name.clone(),
+        params: kernel.params.clone(),
+        warp_size: kernel.warp_size,
+        traits: heddle_spmd::traits(&module, kernel),
+        metadata,
+    };
+    let kernels = module.kernels.iter().zip(metadata).map(describe).collect();
+    let variables = module.globals.values().cloned().collect();
+    Ok((module, Interface { kernels, variables, annotated_variables }))
+}
+
+/// Defines the built-in functions that the module calls.
+fn supply_definitions(llvm: &mut heddle_llvm::Module, language: Language) -> Result<(), Failure> {
+    if language == Language::OpenCl {
+        llvm.replace_calls("printf", |site| {
+            let types = site.args.iter().map(|arg| arg.ty.as_str());
+            heddle_builtins::printf::lower_call(&site.symbol, types)
+        })?;
+    }
+    let undefined = llvm.undefined_functions();
+    let names = undefined.iter().map(|function| function.name.as_str());
+    Ok(llvm.link_text(&heddle_builtins::definitions(names))?)
+}

@@ -1,0 +1,62 @@
+use heddle_compiler::{Kind, Language, Options, Program, Source, Stage, Unit, link};
+
+use crate::compile;
+
+fn object(text: &str) -> Unit {
+    let source = Source { name: "part.cl", text: text.as_bytes(), headers: &[] };
+    heddle_compiler::compile(&source, &Options::parse("", Stage::Compile).unwrap()).unwrap().unit
+}
+
+fn link_options(text: &str) -> Options {
+    Options::parse(text, Stage::Link).unwrap()
+}
+
+#[test]
+fn a_program_tells_its_kernels_and_variables() {
+    let source = "
+        constant int table[] = {1, 2, 3};
+        inline int twice(int x) { return 2 * x; }
+        __attribute__((reqd_work_group_size(8, 2, 1)))
+        kernel void first(global float *out, int i) { *out = twice(table[i]) + sin(*out); }
+        kernel void second() {}";
+    let program = Program::build(compile(source, "").unwrap().unit).unwrap();
+    let [first, second] = program.kernels() else { panic!("not two kernels") };
+    assert_eq!((first.name.as_str(), second.name.as_str()), ("first", "second"));
+    assert_eq!(first.metadata.required_size, Some([8, 2, 1]));
+    assert_eq!(first.metadata.args[0].name, "out");
+    let table = program.variables().iter().find(|variable| variable.name == "table").unwrap();
+    assert_eq!((table.size, &table.bytes[..9]), (12, &[1, 0, 0, 0, 2, 0, 0, 0, 3][..]));
+}
+
+#[test]
+fn objects_and_libraries_link() {
+    let user = object("int f(int);\nkernel void k(global int *p) { *p = f(*p); }");
+    let helper = object("int f(int x) { return x + 1; }");
+
+    let library = link(&[&helper], &link_options("-create-library")).unwrap();
+    assert_eq!(library.kind, Kind::Library);
+    let whole = link(&[&user, &library], &link_options("")).unwrap();
+    assert_eq!(Program::build(whole).unwrap().kernels()[0].name, "k");
+
+    let missing = Program::build(link(&[&user], &link_options("")).unwrap()).unwrap_err().log;
+    assert!(missing.starts_with("part.cl:2:37: error: "), "{missing}");
+    let twice = link(&[&helper, &library], &link_options("")).unwrap_err().log;
+    assert!(twice.contains("'f'"), "{twice}");
+}
+
+/// The fixture stands for binaries that users have stored, so it must never be made again.
+#[test]
+fn a_binary_of_the_first_format_still_builds() {
+    let unit = Unit::from_bytes(include_bytes!("saxpy-format-1.bin")).unwrap();
+    assert_eq!((unit.language, unit.kind), (Language::OpenCl, Kind::Executable));
+    assert!(unit.settings.optimize && unit.settings.uniform_groups && !unit.settings.debug);
+    let program = Program::build(unit).unwrap();
+    assert_eq!(program.kernels()[0].name, "saxpy");
+    assert_eq!(program.kernels()[0].params.len(), 3);
+}
+
+#[test]
+fn a_sound_container_of_nonsense_fails_to_build() {
+    let unit = Unit { bitcode: b"nonsense".to_vec(), ..object("") };
+    assert!(Program::build(unit).unwrap_err().log.contains("error"));
+}
