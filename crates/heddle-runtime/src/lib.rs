@@ -7,23 +7,53 @@
 mod callbacks;
 mod event;
 
+mod float_mode;
+mod groups;
+mod host;
 mod job;
+mod kernel;
 mod machine;
 mod memory;
 mod pool;
 mod process;
+mod program;
 mod queue;
 mod transfer;
+mod version;
 mod work;
+mod workspace;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use heddle_ir::abi::MAX_GROUP_SIZE;
+
 pub use event::{Event, Fault, Status, Times};
+pub use host::HostContext;
+pub use kernel::{Arguments, Kernel, Launch, MAX_COOPERATIVE_GROUPS};
 pub use machine::{memory_size, now_ns, threads};
-pub use memory::{AddressMap, Memory, all_objects_are_small};
+pub use memory::{AddressMap, Memory};
+pub use process::watch_process;
+pub use program::{Bindings, Program};
 pub use queue::{Queue, QueueOptions};
 pub use transfer::Pitched;
 pub use work::Work;
+
+/// Why a program could not be loaded, or a kernel not launched.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Compile(#[from] heddle_compiler::Failure),
+    #[error("the kernel's code could not be loaded: {0}")]
+    Load(String),
+    #[error("there is not enough memory")]
+    OutOfMemory,
+    #[error("a group must have from 1 to {MAX_GROUP_SIZE} work-items")]
+    GroupSize,
+    #[error("a launch must have fewer than 2^64 work-items")]
+    TooManyItems,
+    #[error("a cooperative launch may have at most {MAX_COOPERATIVE_GROUPS} groups")]
+    TooManyCooperativeGroups,
+}
 
 /// Locks a mutex, poisoned or not: one failed call must not fail every later one.
 pub fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

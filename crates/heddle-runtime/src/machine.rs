@@ -11,11 +11,14 @@ pub fn threads() -> usize {
     *THREADS
 }
 
-/// The bytes of physical memory.
+/// The bytes of physical memory, or the container's limit if that is lower.
 pub fn memory_size() -> u64 {
-    // SAFETY: `sysconf` has no preconditions.
-    static SIZE: LazyLock<u64> = LazyLock::new(|| unsafe {
-        (libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE)) as u64
+    static SIZE: LazyLock<u64> = LazyLock::new(|| {
+        // SAFETY: `sysconf` has no preconditions.
+        let [pages, page] =
+            [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
+        let limit = std::fs::read_to_string("/sys/fs/cgroup/memory.max").unwrap_or_default();
+        limit.trim().parse().unwrap_or(u64::MAX).min((pages * page) as u64)
     });
     *SIZE
 }

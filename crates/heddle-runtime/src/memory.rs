@@ -18,7 +18,7 @@ const SLACK: usize = 256;
 static LARGE_OBJECTS: AtomicUsize = AtomicUsize::new(0);
 
 /// Whether every live [`Memory`] is smaller than `SMALL_OBJECT_BYTES`.
-pub fn all_objects_are_small() -> bool {
+pub(crate) fn all_objects_are_small() -> bool {
     LARGE_OBJECTS.load(Relaxed) == 0
 }
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{MutexGuard, Once};
+use std::sync::{MutexGuard, Once, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::thread::{self, Thread};
 use std::{io, ptr};
 
@@ -16,10 +16,13 @@ const STACK_BYTES: usize = 8 << 20;
 const FORK_PATIENCE_NS: u64 = 10_000_000_000;
 const EXIT_PATIENCE_NS: u64 = 200_000_000;
 
+static FORKING: RwLock<()> = RwLock::new(());
 static EXITING: AtomicBool = AtomicBool::new(false);
 
 /// The locks that a forking thread holds, so that the child finds none held by a missing thread.
 struct Held {
+    _forking: RwLockWriteGuard<'static, ()>,
+    _compiler: heddle_compiler::Pause,
     pool: MutexGuard<'static, Pool>,
     mailbox: MutexGuard<'static, Mailbox>,
 }
@@ -30,6 +33,11 @@ thread_local! {
 
 pub(crate) fn is_exiting() -> bool {
     EXITING.load(Relaxed)
+}
+
+/// No fork happens while this lives.
+pub(crate) fn delay_fork() -> RwLockReadGuard<'static, ()> {
+    FORKING.read().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Starts a thread that receives none of the signals meant for the host.
@@ -50,8 +58,9 @@ pub(crate) fn spawn(name: String, body: impl FnOnce() + Send + 'static) -> io::R
     Ok(spawned?.thread().clone())
 }
 
-/// Asks to be told of forks and of the exit.
-pub(crate) fn watch() {
+/// Makes forks and the exit safe from now on. Making a queue does so too, but a host that may fork
+/// after only building a program needs it sooner.
+pub fn watch_process() {
     static ONCE: Once = Once::new();
     // SAFETY: the handlers may be called at any time, and Heddle's libraries are never unloaded.
     ONCE.call_once(|| unsafe {
@@ -62,7 +71,12 @@ pub(crate) fn watch() {
 
 /// Both processes go on from the same point of every unfinished command.
 extern "C" fn before_fork() {
-    let held = Held { pool: pool::pause(FORK_PATIENCE_NS), mailbox: callbacks::hold() };
+    let held = Held {
+        _forking: FORKING.write().unwrap_or_else(PoisonError::into_inner),
+        _compiler: heddle_compiler::pause_for_fork(),
+        pool: pool::pause(FORK_PATIENCE_NS),
+        mailbox: callbacks::hold(),
+    };
     HELD.set(Some(held));
 }
 

@@ -40,7 +40,7 @@ struct Order {
 impl Queue {
     pub fn new(options: QueueOptions) -> Queue {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        process::watch();
+        process::watch_process();
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         let state = State { id, options, submitted: 0, barrier: None, unordered: Vec::new() };
         Queue(Arc::new(Mutex::new(state)))

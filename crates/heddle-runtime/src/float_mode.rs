@@ -1,0 +1,56 @@
+//! Kernels run in the default floating-point mode, whatever the host thread has chosen.
+
+/// Runs `body` rounding to nearest, with denormals kept and no traps. The thread's own mode and
+/// exception flags are put back afterwards.
+pub(crate) fn in_default_mode<R>(body: impl FnOnce() -> R) -> R {
+    let saved = register::read();
+    if saved & !register::FLAGS != register::DEFAULT {
+        register::write(register::DEFAULT);
+    }
+    let result = body();
+    if register::read() != saved {
+        register::write(saved);
+    }
+    result
+}
+
+#[cfg(target_arch = "x86_64")]
+mod register {
+    use std::arch::asm;
+
+    pub const DEFAULT: u32 = 0x1f80;
+    pub const FLAGS: u32 = 0x3f;
+
+    pub fn read() -> u32 {
+        let mut mode = 0;
+        // SAFETY: it writes four bytes to `mode`.
+        unsafe { asm!("stmxcsr [{}]", in(reg) &mut mode, options(nostack, preserves_flags)) };
+        mode
+    }
+
+    pub fn write(mode: u32) {
+        // SAFETY: the mode is the one that Rust assumes, or the one that the thread had.
+        unsafe { asm!("ldmxcsr [{}]", in(reg) &mode, options(nostack)) };
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+mod register {
+    use std::arch::asm;
+
+    pub const DEFAULT: u64 = 0;
+    /// The exception flags are in a register of their own.
+    pub const FLAGS: u64 = 0;
+
+    pub fn read() -> u64 {
+        let mode;
+        // SAFETY: it only reads the control register.
+        unsafe { asm!("mrs {}, fpcr", out(reg) mode, options(nostack, preserves_flags)) };
+        mode
+    }
+
+    pub fn write(mode: u64) {
+        // SAFETY: the mode is the one that Rust assumes, or the one that the thread had.
+        unsafe { asm!("msr fpcr, {}", in(reg) mode, options(nostack)) };
+    }
+}

@@ -1,0 +1,130 @@
+//! A loaded program: its variables, and the versions of its kernels that launches have needed.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use heddle_ir::{EntityRef, GlobalData, Space};
+
+use crate::version::Versions;
+use crate::{Error, Kernel, Memory, host};
+
+/// What the API layer supplies to a program, by name.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bindings<'a> {
+    /// C functions that kernels call as `__heddle_host_*`. `printf` is always there.
+    pub functions: &'a [(&'a str, *const c_void)],
+    /// Storage for variables that would otherwise get their own.
+    pub variables: &'a [(&'a str, *mut u8)],
+}
+
+#[derive(Clone)]
+pub struct Program(pub(crate) Arc<Loaded>);
+
+pub(crate) struct Loaded {
+    pub compiled: heddle_compiler::Program,
+    /// The address of each variable; null for those in local memory.
+    pub addresses: Vec<*mut u8>,
+    /// One for each kernel.
+    pub versions: Vec<Versions>,
+    functions: Vec<(String, *const c_void)>,
+    _storage: Vec<Memory>,
+}
+
+// SAFETY: the pointers never change, and are only handed to kernels.
+unsafe impl Send for Loaded {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Loaded {}
+
+impl Loaded {
+    pub fn host_function(&self, name: &str) -> Option<*const c_void> {
+        let bound = self.functions.iter().find(|(known, _)| known == name);
+        bound.map(|&(_, address)| address).or_else(|| host::function(name))
+    }
+}
+
+impl Program {
+    /// Gives the program's variables their storage and initial values.
+    pub fn new(compiled: heddle_compiler::Program) -> Result<Program, Error> {
+        // SAFETY: nothing is bound.
+        unsafe { Program::load(compiled, Bindings::default()) }
+    }
+
+    /// Like [`Program::new`], with some functions and storage supplied.
+    ///
+    /// # Safety
+    /// Each function must have the signature that kernels call it with. Each variable's storage
+    /// must have its size and alignment, and last as long as the program.
+    pub unsafe fn load(
+        compiled: heddle_compiler::Program,
+        bindings: Bindings,
+    ) -> Result<Program, Error> {
+        let (mut addresses, mut storage) = (Vec::new(), Vec::new());
+        for variable in compiled.variables() {
+            let size = variable.size as usize;
+            addresses.push(
+                match bindings.variables.iter().find(|(name, _)| *name == variable.name) {
+                    _ if variable.space == Space::Local => std::ptr::null_mut(),
+                    Some(&(_, address)) => {
+                        // SAFETY: the caller promises this much storage.
+                        unsafe { address.write_bytes(0, size) };
+                        address
+                    }
+                    None => {
+                        let memory = Memory::aligned(size, variable.align as usize);
+                        storage.push_mut(memory.ok_or(Error::OutOfMemory)?).as_ptr()
+                    }
+                },
+            );
+        }
+        for (variable, &address) in compiled.variables().iter().zip(&addresses) {
+            if !address.is_null() {
+                // SAFETY: the address is that of zeroed storage of the variable's size.
+                unsafe { initialize(variable, address, &addresses) };
+            }
+        }
+        let versions = compiled.kernels().iter().map(|_| Versions::default()).collect();
+        let functions = bindings.functions.iter().map(|&(name, at)| (name.into(), at)).collect();
+        Ok(Program(Arc::new(Loaded {
+            compiled,
+            addresses,
+            versions,
+            functions,
+            _storage: storage,
+        })))
+    }
+
+    pub fn compiled(&self) -> &heddle_compiler::Program {
+        &self.0.compiled
+    }
+
+    /// The address and size of a variable that is not in local memory.
+    pub fn variable(&self, name: &str) -> Option<(*mut u8, u64)> {
+        let mut all = self.compiled().variables().iter().zip(&self.0.addresses);
+        let (variable, &address) = all.find(|(found, at)| found.name == name && !at.is_null())?;
+        Some((address, variable.size))
+    }
+
+    /// The kernel at this index of `compiled().kernels()`.
+    pub fn kernel(&self, index: usize) -> Kernel {
+        Kernel { program: self.clone(), index }
+    }
+
+    pub fn kernel_named(&self, name: &str) -> Option<Kernel> {
+        let index = self.compiled().kernels().iter().position(|kernel| kernel.name == name)?;
+        Some(self.kernel(index))
+    }
+}
+
+/// # Safety
+/// `address` must point to as many writable bytes as the variable has.
+unsafe fn initialize(variable: &GlobalData, address: *mut u8, addresses: &[*mut u8]) {
+    // SAFETY: the caller promises these bytes.
+    let bytes = unsafe { std::slice::from_raw_parts_mut(address, variable.size as usize) };
+    bytes[..variable.bytes.len()].copy_from_slice(&variable.bytes);
+    for relocation in &variable.relocations {
+        let target =
+            addresses[relocation.target.index()].wrapping_offset(relocation.addend as isize);
+        let pointer = target.expose_provenance().to_ne_bytes();
+        bytes[relocation.offset as usize..][..pointer.len()].copy_from_slice(&pointer);
+    }
+}
