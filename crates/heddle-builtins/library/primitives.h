@@ -31,9 +31,6 @@ PURE float Sleef_tanf_u10(float);
 PURE double Sleef_sin_u10(double);
 PURE double Sleef_cos_u10(double);
 PURE double Sleef_tan_u10(double);
-PURE double Sleef_pow_u10(double, double);
-PURE double Sleef_cbrt_u10(double);
-PURE double Sleef_erf_u10(double);
 PURE double Sleef_tgamma_u10(double);
 PURE double Sleef_lgamma_u10(double);
 

@@ -37,7 +37,10 @@ float erf(float x) {
   return with_sign_of(pick(a < 1, small, 1 - short_exp2(fit::log2_erfc(a - 1))), x);
 }
 
-double erf(double x) { return Sleef_erf_u10(x); }
+double erf(double x) {
+  double a = magnitude(x), small = multiply_add(a, fit::erf(a * a), a);
+  return with_sign_of(pick(a < 1, small, 1 - scaled_exp(-a * a, 0) * scaled_erfc(a)), x);
+}
 
 template <class T> struct Special {
   static T erfc(T x) {
