@@ -40,9 +40,10 @@ pub struct Writer<'a> {
 
 impl Writer<'_> {
     /// Adds a function to the bundle, unless `body`, which gives the result, declines.
+    /// `prefix` holds the linkage and the calling convention.
     pub fn define(
         bundle: &mut Bundle,
-        (convention, symbol): (&str, &str),
+        (prefix, symbol): (&str, &str),
         params: &[Type],
         body: impl FnOnce(&mut Writer, &[Value]) -> Option<Value>,
     ) -> Option<()> {
@@ -50,7 +51,7 @@ impl Writer<'_> {
         let params: Vec<_> = params.iter().map(|&ty| writer.fresh(ty)).collect();
         let result = body(&mut writer, &params)?;
         writer.bundle.text += &format!(
-            "define linkonce_odr {convention} {} @\"{symbol}\"({}) alwaysinline convergent nounwind \
+            "define {prefix} {} @\"{symbol}\"({}) alwaysinline convergent nounwind \
              {{\nentry:\n{}  ret {result}\n}}\n",
             result.ty,
             list(&params),

@@ -18,7 +18,9 @@ use crate::writer::{Value, Writer};
 /// Defines `symbol`, if it is a built-in.
 pub fn define(bundle: &mut Bundle, symbol: &str) -> Option<()> {
     let Signature { name, params } = space::signature(symbol).or(Signature::demangle(symbol))?;
-    Writer::define(bundle, ("spir_func", symbol), &params, |w, args| body(w, name, args))
+    Writer::define(bundle, ("linkonce_odr spir_func", symbol), &params, |w, args| {
+        body(w, name, args)
+    })
 }
 
 fn body(w: &mut Writer, name: &str, args: &[Value]) -> Option<Value> {

@@ -24,7 +24,7 @@ pub fn lower_call<'a>(
     bundle.text +=
         &format!("{name} = private addrspace(2) constant [{length} x i8] c\"{layout}\\00\"\n");
     let layout = Value::constant(Type::VOID.pointer_in(2), name);
-    Writer::define(&mut bundle, ("ccc", symbol), &params, |w, args| {
+    Writer::define(&mut bundle, ("external", symbol), &params, |w, args| {
         pack_and_print(w, args, layout)
     })
     .ok_or("printf needs a format")?;
