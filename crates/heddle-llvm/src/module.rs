@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
-use llvm_sys::bit_reader::{LLVMGetBitcodeModuleInContext2, LLVMParseBitcodeInContext2};
+use llvm_sys::bit_reader::LLVMParseBitcodeInContext2;
 use llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer;
 use llvm_sys::core::*;
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
@@ -133,15 +133,6 @@ impl<'c> Module<'c> {
             }
         }
         self.link(other)
-    }
-
-    /// Like `link_needed`, but reads from the bitcode only the bodies that are needed.
-    pub fn link_library(&mut self, bitcode: &'static [u8]) -> Result<(), Error> {
-        let (buffer, mut library) = (Buffer::view_of(bitcode).release(), null_mut());
-        match llvm!(LLVMGetBitcodeModuleInContext2(self.context.raw.0, buffer, &mut library)) {
-            0 => self.link_needed(self.context.own(library)),
-            _ => Err(Error::Invalid(self.context.take_errors())),
-        }
     }
 
     /// Like `link_needed`, from LLVM's text form.

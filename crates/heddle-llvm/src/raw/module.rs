@@ -162,11 +162,6 @@ impl Buffer {
         Buffer(llvm!(LLVMCreateMemoryBufferWithMemoryRangeCopy(start, bytes.len(), name)))
     }
 
-    pub fn view_of(bytes: &'static [u8]) -> Buffer {
-        let (start, name) = (bytes.as_ptr().cast(), c"library".as_ptr());
-        Buffer(llvm!(LLVMCreateMemoryBufferWithMemoryRange(start, bytes.len(), name, 0)))
-    }
-
     /// For the calls that take the buffer over.
     pub fn release(self) -> LLVMMemoryBufferRef {
         std::mem::ManuallyDrop::new(self).0

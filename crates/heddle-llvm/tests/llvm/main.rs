@@ -1,0 +1,6 @@
+mod clean;
+mod emit;
+mod import;
+mod link;
+mod load;
+mod support;
