@@ -3,6 +3,8 @@
 //! Types are given as LLVM writes them, such as `<4 x float>` or `ptr addrspace(1)`, ready for
 //! the text that defines the function.
 
+use llvm_sys::LLVMLinkage::LLVMExternalLinkage;
+
 use crate::raw::{Builder, Opcode, Value, ValueKind};
 use crate::{Error, Module, Position};
 
@@ -120,7 +122,10 @@ impl Module<'_> {
                 position: call.position(),
             };
             let text = define(call, &site).map_err(|why| Error::at(call.position(), why))?;
-            definitions.link(self.context.parse_text(&text)?)?;
+            let piece = self.context.parse_text(&text)?;
+            // Nothing among the pieces refers to it, so a weaker linkage would drop it.
+            piece.raw.function(&site.symbol).inspect(|it| it.set_linkage(LLVMExternalLinkage));
+            definitions.link(piece)?;
             builder.insert_before(call);
             call.replace_uses_with(builder.call(function, &args));
             call.erase();

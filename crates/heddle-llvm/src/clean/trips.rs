@@ -5,29 +5,30 @@ use llvm_sys::LLVMIntPredicate::*;
 use rustc_hash::FxHashMap;
 
 use super::flow::Flow;
-use crate::raw::{Opcode, Value};
+use crate::raw::{Layout, Opcode, Value};
 
 /// Counters are tested a few steps from where they are defined.
 const MAX_DEPTH: u32 = 6;
 
 /// How often the loop goes round at most, if that is a constant no larger than `limit`.
-pub fn trip_count(flow: &Flow, of: Loop, limit: u64) -> Option<u64> {
+pub fn trip_count(layout: Layout, flow: &Flow, of: Loop, limit: u64) -> Option<u64> {
     let mut counters = FxHashMap::default();
     let mut steps = Vec::new();
+    let fixed = |value| evaluate(layout, value, &FxHashMap::default(), MAX_DEPTH);
     for phi in flow.header(of).phis() {
         let (again, first): (Vec<_>, Vec<_>) =
             phi.incoming().partition(|&(from, _)| flow.contains(of, from));
         let only = |edges: &[(_, Value)]| {
             edges.first().map(|edge| edge.1).filter(|&one| edges.iter().all(|edge| edge.1 == one))
         };
-        if let (Some(start), Some(step)) = (only(&first).and_then(Value::as_int), only(&again)) {
+        if let (Some(start), Some(step)) = (only(&first).and_then(fixed), only(&again)) {
             counters.insert(phi, start);
             steps.push((phi, step));
         }
     }
     let mut tests: Vec<(Value, bool)> = flow.exit_tests(of).collect();
     for trips in 0..=limit {
-        let value = |of| evaluate(of, &counters, MAX_DEPTH);
+        let value = |of| evaluate(layout, of, &counters, MAX_DEPTH);
         tests.retain(|&(test, _)| value(test).is_some());
         if tests.is_empty() {
             break;
@@ -40,15 +41,21 @@ pub fn trip_count(flow: &Flow, of: Loop, limit: u64) -> Option<u64> {
     None
 }
 
-/// The bits of an integer of at most 64 bits, zero-extended.
-fn evaluate(value: Value, counters: &FxHashMap<Value, u64>, depth: u32) -> Option<u64> {
+/// The bits of a pointer or an integer of at most 64 bits, zero-extended.
+fn evaluate(
+    layout: Layout,
+    value: Value,
+    counters: &FxHashMap<Value, u64>,
+    depth: u32,
+) -> Option<u64> {
     use Opcode::*;
     if let Some(known) = value.as_int().or_else(|| counters.get(&value).copied()) {
         return Some(known);
     }
-    let unused_bits = |of: Value| 64u32.checked_sub(of.ty().is_int().then(|| of.ty().int_bits())?);
+    let unused_bits =
+        |of: Value| 64u32.checked_sub((!of.ty().is_vector()).then(|| layout.bits(of.ty()))?);
     let opcode = value.opcode().filter(|_| depth > 0)?;
-    let bits = |index| evaluate(value.operand(index), counters, depth - 1);
+    let bits = |index| evaluate(layout, value.operand(index), counters, depth - 1);
     let signed = |index| {
         let unused = unused_bits(value.operand(index))?;
         Some((bits(index)? << unused) as i64 >> unused)
@@ -64,7 +71,13 @@ fn evaluate(value: Value, counters: &FxHashMap<Value, u64>, depth: u32) -> Optio
         LLVMAShr => signed(0)?.checked_shr(bits(1)? as u32)? as u64,
         LLVMUDiv => bits(0)?.checked_div(bits(1)?)?,
         LLVMSDiv => signed(0)?.checked_div(signed(1)?)? as u64,
-        LLVMTrunc | LLVMZExt => bits(0)?,
+        LLVMTrunc | LLVMZExt | LLVMAddrSpaceCast => bits(0)?,
+        // Any address will do for comparing two pointers into one array.
+        LLVMAlloca => 1 << 32,
+        LLVMGetElementPtr => match layout.decompose(value) {
+            (indices, fixed) if indices.is_empty() => bits(0)?.wrapping_add_signed(fixed),
+            _ => return None,
+        },
         LLVMSExt => signed(0)? as u64,
         LLVMICmp => u64::from(match value.int_predicate() {
             LLVMIntEQ => bits(0)? == bits(1)?,

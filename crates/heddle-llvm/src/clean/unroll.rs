@@ -63,7 +63,7 @@ fn give_orders(module: ModuleRef, function: Value, budget: &mut u64) -> bool {
     for (this, data) in flow.loops.all.iter() {
         let body = || flow.blocks(this).flat_map(|block| block.instructions());
         let weight = body().map(weight).sum::<u64>() + growth[this];
-        let trips = trip_count(&flow, this, MAX_TRIPS);
+        let trips = trip_count(module.layout(), &flow, this, MAX_TRIPS);
         let request = request(&flow, this, trips);
         let is_barrier = |instruction: Value| {
             matches!(

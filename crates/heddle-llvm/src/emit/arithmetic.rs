@@ -15,7 +15,7 @@ impl Body<'_> {
         match op {
             UnaryOp::FNeg => Some(self.relax(self.b.float_negate(a), flags)),
             UnaryOp::Rsqrt => Some(self.reciprocal_root(a)),
-            UnaryOp::ByteSwap if a.ty().scalar().int_bits() <= 8 => Some(a),
+
             UnaryOp::Abs | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros => {
                 let may_be_poison = self.b.context.int(1).zero();
                 self.intrinsic(&Op::Unary(op), &[a, may_be_poison], flags)

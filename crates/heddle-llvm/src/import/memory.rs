@@ -7,25 +7,10 @@ use super::Refusal;
 use super::body::Body;
 use super::parts::{Part, Values};
 use crate::pairs::{self, ATOMICS, ORDERINGS};
-use crate::raw::{Layout, Opcode, Place, Type, Value};
+use crate::raw::{Opcode, Place, Type, Value};
 
 /// A copy or fill of up to this many words becomes plain accesses, which vectorize.
 const SMALL_COPY_WORDS: u64 = 64;
-
-/// The variable indices of a `getelementptr` with their scales, and its constant offset.
-pub fn decompose(layout: Layout, address: Value) -> (SmallVec<[(Value, i64); 2]>, i64) {
-    let (mut indices, mut fixed) = (SmallVec::new(), 0i64);
-    let mut ty = address.indexed_type().array(0);
-    for index in address.operands().skip(1) {
-        let known = index.as_signed();
-        match known {
-            Some(at) => fixed = fixed.wrapping_add(layout.member_offset(ty, at as u64) as i64),
-            None => indices.push((index, layout.size(ty.member(0)) as i64)),
-        }
-        ty = ty.member(known.unwrap_or(0) as u64);
-    }
-    (indices, fixed)
-}
 
 /// The access to what lies `offset` bytes further on.
 fn further(access: Access, offset: u64) -> Access {
@@ -58,7 +43,7 @@ impl Body<'_> {
     }
 
     pub fn address(&mut self, value: Value) -> Result<Values, Refusal> {
-        let (indices, fixed) = decompose(self.program.layout, value);
+        let (indices, fixed) = self.program.layout.decompose(value);
         let flags = if value.is_in_bounds() { Flags::IN_BOUNDS } else { Flags::empty() };
         let mut pointer = self.scalar(value.operand(0))?;
         for (index, scale) in indices {

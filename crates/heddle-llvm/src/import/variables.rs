@@ -116,7 +116,7 @@ fn address(layout: Layout, value: Value) -> Option<(Option<Value>, i64)> {
         LLVMAddrSpaceCast | LLVMIntToPtr | LLVMPtrToInt => 0,
         LLVMAdd => value.operand(1).as_signed()?,
         LLVMGetElementPtr => {
-            let (indices, fixed) = super::memory::decompose(layout, value);
+            let (indices, fixed) = layout.decompose(value);
             indices.is_empty().then_some(fixed)?
         }
         _ => return None,

@@ -3,6 +3,7 @@
 use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMTypeRef;
 use llvm_sys::target::*;
+use smallvec::SmallVec;
 
 use super::{FromRaw, TypeKind, Value, array};
 
@@ -138,6 +139,21 @@ impl Layout {
 
     pub fn align(self, ty: Type) -> u32 {
         llvm!(LLVMABIAlignmentOfType(self.0, ty.0))
+    }
+
+    /// The variable indices of a `getelementptr` with their scales, and its constant offset.
+    pub fn decompose(self, address: Value) -> (SmallVec<[(Value, i64); 2]>, i64) {
+        let (mut indices, mut fixed) = (SmallVec::new(), 0i64);
+        let mut ty = address.indexed_type().array(0);
+        for index in address.operands().skip(1) {
+            let known = index.as_signed();
+            match known {
+                Some(at) => fixed = fixed.wrapping_add(self.member_offset(ty, at as u64) as i64),
+                None => indices.push((index, self.size(ty.member(0)) as i64)),
+            }
+            ty = ty.member(known.unwrap_or(0) as u64);
+        }
+        (indices, fixed)
     }
 
     pub fn member_offset(self, ty: Type, index: u64) -> u64 {

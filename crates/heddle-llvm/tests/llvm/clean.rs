@@ -156,7 +156,7 @@ fn unrolling_gets_private_arrays_into_registers() {
              for (int step = 0; step < n; step++)
                  for (int i = 0; i < 4; i++)
                      for (int j = 0; j <= i; j++) sums[i][order[j]] += w[i * 4 + j] * p[step];
-             for (uint *at = sums[3]; at != sums[3] + 4; at++) p[0] ^= *at;
+             for (private uint *at = sums[3]; at != sums[3] + 4; at++) p[0] ^= *at;
          }",
     ));
     assert!(kernel(&module).slots.is_empty(), "{module}");

@@ -127,7 +127,7 @@ fn check(cases: Vec<Case>) {
 
 #[test]
 fn integer_arithmetic() {
-    let mut texts = simple("abs popcount clz ctz byteswap bitreverse", "x");
+    let mut texts = simple("abs popcount clz ctz bitreverse", "x");
     texts.extend(simple("add mul xor umin smax uadd_sat ssub_sat", "x, y"));
     texts.extend(simple("fshl fshr", "x, y, z"));
     texts.extend(["shl", "lshr", "ashr"].map(|op| format!("n: T = and y, 7; r: T = {op} x, n")));

@@ -46,7 +46,9 @@ fn call_sites_can_be_replaced() {
     let refusal = module.replace_inline_asm(|asm, _| Err(asm.text.clone())).unwrap_err();
     assert_eq!(refusal.to_string(), "test:2:58: error: inc $0, $1;");
     let increment = |symbol: &str, first: &str| {
-        format!("define i32 @{symbol}({first}i32 %x) {{ %r = add i32 %x, 1 ret i32 %r }}")
+        format!(
+            "define linkonce_odr i32 @{symbol}({first}i32 %x) {{ %r = add i32 %x, 1 ret i32 %r }}"
+        )
     };
     module.replace_inline_asm(|_, site| Ok(increment(&site.symbol, ""))).unwrap();
     let define = |site: &heddle_llvm::CallSite| {
