@@ -27,16 +27,28 @@ namespace for_float {
 using T = float;
 }
 
-// An infinite lane wins over a NaN.
+// In a norm, an infinite lane wins over a NaN.
+template <class T, int N> bool has_infinity(Vector<T, N> p) {
+  bool found = false;
+#pragma unroll
+  for (int i = 0; i < N; i++) found |= is_infinite<T>(p[i]);
+  return found;
+}
+
 template <class T> T norm(int count, const T *lanes) {
   T length = 0;
   for (int i = 0; i < count; i++) length = Geometric<T>::hypot(length, lanes[i]);
   return length;
 }
 
-template <class T> T norm(T x, T y, T z, T w) {
-  bool infinite = is_infinite(x) | is_infinite(y) | is_infinite(z) | is_infinite(w);
-  return pick(infinite, infinity<T>, Lanes<T, 4>::length({x, y, z, w}));
+template <class T, int N> T norm(Vector<T, N> p) {
+  return pick(has_infinity<T, N>(p), infinity<T>, Lanes<T, N>::length(p));
+}
+
+// The norm itself may overflow where its inverse is still above zero.
+template <class T, int N> T inverse_norm(Vector<T, N> p) {
+  T factor = Rescaling<T>(Lanes<T, N>::dot(p, p)).factor;
+  return pick(has_infinity<T, N>(p), T(0), factor / Lanes<T, N>::fast_length(p * factor));
 }
 
 template <class T> T bessel(double (*of_order)(int, double), int order, T x) {
@@ -108,12 +120,12 @@ BOTH(void, sincospi, (T x, T *sine, T *cosine), *sine = Trigonometric<T>::sinpi(
      void(*cosine = Trigonometric<T>::cospi(x)))
 
 BINARY(Geometric, hypot)
-BOTH(T, rhypot, (T x, T y), 1 / Geometric<T>::hypot(x, y))
-BOTH(T, norm3d, (T x, T y, T z), norm(x, y, z, T(0)))
-BOTH(T, norm4d, (T x, T y, T z, T w), norm(x, y, z, w))
+BOTH(T, rhypot, (T x, T y), inverse_norm<T, 2>({x, y}))
+BOTH(T, norm3d, (T x, T y, T z), norm<T, 3>({x, y, z}))
+BOTH(T, norm4d, (T x, T y, T z, T w), norm<T, 4>({x, y, z, w}))
 BOTH(T, norm, (int count, const T *lanes), norm(count, lanes))
-BOTH(T, rnorm3d, (T x, T y, T z), 1 / norm(x, y, z, T(0)))
-BOTH(T, rnorm4d, (T x, T y, T z, T w), 1 / norm(x, y, z, w))
+BOTH(T, rnorm3d, (T x, T y, T z), inverse_norm<T, 3>({x, y, z}))
+BOTH(T, rnorm4d, (T x, T y, T z, T w), inverse_norm<T, 4>({x, y, z, w}))
 BOTH(T, rnorm, (int count, const T *lanes), 1 / norm(count, lanes))
 
 UNARY(Special, erfc)
