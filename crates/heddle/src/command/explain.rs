@@ -1,0 +1,213 @@
+//! `heddle explain`.
+
+use std::fs;
+use std::io::Write;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use anyhow::{Context, Result, ensure};
+use heddle_compiler::{Backend, KernelInfo, Options, Program, Source, Stage, Unit};
+use heddle_ir::abi::{Grid, MAX_GROUP_SIZE};
+use heddle_ir::{Location, Module, SecondaryMap, SourceFile};
+use heddle_llvm::Listing;
+use heddle_spmd::{Facts, GroupProgram, GroupSize, RegionReport};
+
+use crate::input::Input;
+
+/// The groups in each dimension of the launch that is assumed when none is given.
+const ASSUMED_GROUPS: u64 = 256;
+
+#[derive(clap::Args)]
+pub struct Explain {
+    #[command(flatten)]
+    input: Input,
+    /// Print the code at a stage: import, the name of a pass, all, llvm or asm
+    #[arg(long, value_name = "STAGE")]
+    emit: Option<String>,
+}
+
+impl Explain {
+    pub fn execute(self) -> Result<()> {
+        let program = self.build()?;
+        let (module, backend) = (program.module()?, Backend::host(program.unit().settings)?);
+        let mut out = anstream::stdout();
+        if self.emit.as_deref() == Some("import") {
+            return Ok(write!(out, "{module}")?);
+        }
+        for index in self.choose_kernels(&program)? {
+            let info = &program.kernels()[index];
+            let facts = self.facts(info)?;
+            let (mut passes, mut shown) = (Vec::new(), String::new());
+            let observe = |pass: &str, module: &Module| {
+                passes.push(pass.to_owned());
+                if self.emit.as_ref().is_some_and(|stage| stage == pass || stage == "all") {
+                    shown += &format!("; {} after {pass}\n{module}\n", info.name);
+                }
+            };
+            let kernel = &module.kernels[index];
+            let group = self.input.compiling(|| backend.lower(module, kernel, facts, observe))?;
+            let text = match self.emit.as_deref() {
+                None => report(info, facts, &backend, &group, module),
+                Some("llvm") => backend.listing(&group, Listing::LlvmIr)?,
+                Some("asm") => backend.listing(&group, Listing::Assembly)?,
+                Some(stage) => {
+                    let passes = passes.join(", ");
+                    let stages = format!("import, {passes}, all, llvm and asm");
+                    ensure!(!shown.is_empty(), "no stage is named '{stage}'; there are {stages}");
+                    shown
+                }
+            };
+            out.write_all(text.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn build(&self) -> Result<Program> {
+        let input = &self.input;
+        let unit = if input.is_cuda() {
+            let file = tempfile::NamedTempFile::new()?;
+            input.run_nvcc(&["--device-unit"], file.path())?;
+            Unit::from_bytes(&fs::read(file.path())?)?
+        } else {
+            let name = input.file.to_string_lossy();
+            let text = heddle_compiler::read_source(&input.file)
+                .with_context(|| format!("cannot read {name}"))?;
+            let source = Source { name: &name, text: &text, headers: &[] };
+            let options = Options::from_words(input.options()?, Stage::Build)?;
+            let compiled = input.compiling(|| heddle_compiler::compile(&source, &options))?;
+            eprint!("{}", compiled.log);
+            compiled.unit
+        };
+        Ok(input.compiling(|| Program::build(unit))?)
+    }
+
+    /// All kernels, or those that `--kernel` names. A part of a mangled CUDA name is enough.
+    fn choose_kernels(&self, program: &Program) -> Result<Vec<usize>> {
+        let names: Vec<_> = program.kernels().iter().map(|kernel| kernel.name.as_str()).collect();
+        let file = self.input.file.display();
+        ensure!(!names.is_empty(), "{file} has no kernel");
+        let Some(wanted) = &self.input.kernel else { return Ok((0..names.len()).collect()) };
+        let matches = |name: &str| name == wanted || self.input.is_cuda() && name.contains(wanted);
+        let chosen: Vec<_> = (0..names.len()).filter(|&index| matches(names[index])).collect();
+        ensure!(
+            !chosen.is_empty(),
+            "{file} has no kernel named '{wanted}', only {}",
+            names.join(", ")
+        );
+        Ok(chosen)
+    }
+
+    /// The facts of the launch that the flags describe, as the runtime would find them.
+    fn facts(&self, info: &KernelInfo) -> Result<Facts> {
+        let Input { global, local, .. } = &self.input;
+        let size = |given: &[usize]| {
+            let is_valid = given.len() <= 3 && !given.contains(&0);
+            ensure!(is_valid, "a size is 1 to 3 positive numbers, not {given:?}");
+            let padded = std::array::from_fn(|d| given.get(d).map_or(1, |&extent| extent as u64));
+            Ok((!given.is_empty()).then_some(padded))
+        };
+        let local_size: Option<[u64; 3]> = size(local)?.or(info.metadata.required_size);
+        let items = local_size.into_iter().flatten().fold(1, u64::saturating_mul);
+        ensure!(items <= MAX_GROUP_SIZE, "a group has at most {MAX_GROUP_SIZE} work-items");
+        let global_size = size(global)?.unwrap_or(match local_size {
+            Some(size) => size.map(|extent| if extent > 1 { extent * ASSUMED_GROUPS } else { 1 }),
+            None => [MAX_GROUP_SIZE * ASSUMED_GROUPS, 1, 1],
+        });
+        let choose = || heddle_spmd::choose_local_size(&info.traits, global_size, true);
+        let used = global_size.iter().rposition(|&extent| extent > 1).map_or(1, |last| last + 1);
+        let grid = Grid {
+            dimensions: used.max(global.len()) as u64,
+            global_size,
+            local_size: local_size.unwrap_or_else(choose),
+            global_offset: [0; 3],
+        };
+        Ok(heddle_spmd::plan(&info.traits, &grid, true, false).facts)
+    }
+}
+
+fn report(
+    info: &KernelInfo,
+    facts: Facts,
+    backend: &Backend,
+    group: &GroupProgram,
+    module: &Module,
+) -> String {
+    let (kind, [x, y, z]) = match facts.group_size {
+        GroupSize::Exact(size) => ("groups of", size),
+        GroupSize::AtMost(size) => ("groups of at most", size),
+        GroupSize::Tile(size) => ("tiles of", size),
+    };
+    let (name, cpu, bytes) = (&info.name, backend.cpu.name(), group.memory_size);
+    let mut text = format!(
+        "kernel {name} on {cpu}: {kind} {x}x{y}x{z}, each with {bytes} bytes of memory\n\n"
+    );
+    let sources = Sources::read(module);
+    for (index, region) in group.regions.iter().enumerate() {
+        text += &sources.render(index, region);
+        text += "\n\n";
+    }
+    text
+}
+
+/// The files that locations point into. One that cannot be read is empty.
+struct Sources<'a> {
+    module: &'a Module,
+    texts: SecondaryMap<SourceFile, String>,
+}
+
+impl<'a> Sources<'a> {
+    fn read(module: &'a Module) -> Self {
+        let mut texts = SecondaryMap::new();
+        for (file, path) in &module.files {
+            texts[file] = String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
+        }
+        Sources { module, texts }
+    }
+
+    fn render(&self, index: usize, region: &RegionReport) -> String {
+        let RegionReport { width, interleave, .. } = region;
+        let title = format!("width {width}, interleave {interleave}");
+        let mut marks = vec![(region.location, AnnotationKind::Context, "starts here".to_owned())];
+        for note in &region.notes {
+            marks.push((note.location, AnnotationKind::Primary, note.text.clone()));
+            if let Some(place) = note.location.filter(|&place| Some(place) != note.cause) {
+                let label = format!("varies from here on, which affects line {}", place.line);
+                marks.extend(note.cause.map(|cause| (Some(cause), AnnotationKind::Context, label)));
+            }
+        }
+        let mut seen = std::collections::HashSet::new();
+        marks.retain(|(place, _, label)| seen.insert((*place, label.clone())));
+
+        let level = Level::NOTE.with_name(format!("region {index}"));
+        let mut group = Group::with_title(level.primary_title(title));
+        for (file, path) in &self.module.files {
+            let within = marks.iter().filter(|(place, ..)| place.is_some_and(|at| at.file == file));
+            let annotations: Vec<_> = within
+                .filter_map(|(place, kind, label)| {
+                    Some(kind.span(self.span((*place)?)?).label(label))
+                })
+                .collect();
+            if !annotations.is_empty() {
+                let snippet = Snippet::source(&self.texts[file]).path(path);
+                group = group.element(snippet.annotations(annotations));
+            }
+        }
+        let placeless =
+            region.notes.iter().filter(|n| n.location.and_then(|at| self.span(at)).is_none());
+        let group = group.elements(placeless.map(|note| Level::NOTE.message(&note.text)));
+        Renderer::styled().render(&[group])
+    }
+
+    /// The bytes of the word or the sign at `location`.
+    fn span(&self, location: Location) -> Option<std::ops::Range<usize>> {
+        let mut lines = self.texts[location.file].split_inclusive('\n');
+        let before = lines.by_ref().take(location.line.checked_sub(1)? as usize);
+        let line_start: usize = before.map(str::len).sum();
+        let line = lines.next()?.trim_end();
+        let column = line.floor_char_boundary(location.column.saturating_sub(1) as usize);
+        let rest = &line[column..];
+        let word =
+            rest.len() - rest.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_').len();
+        let start = line_start + column;
+        Some(start..start + rest.ceil_char_boundary(word.max(1)))
+    }
+}
