@@ -120,12 +120,12 @@ BOTH(void, sincospi, (T x, T *sine, T *cosine), *sine = Trigonometric<T>::sinpi(
      void(*cosine = Trigonometric<T>::cospi(x)))
 
 BINARY(Geometric, hypot)
-BOTH(T, rhypot, (T x, T y), inverse_norm<T, 2>({x, y}))
-BOTH(T, norm3d, (T x, T y, T z), norm<T, 3>({x, y, z}))
-BOTH(T, norm4d, (T x, T y, T z, T w), norm<T, 4>({x, y, z, w}))
+BOTH(T, rhypot, (T x, T y), inverse_norm<T, 2>(Vector<T, 2>{x, y}))
+BOTH(T, norm3d, (T x, T y, T z), norm<T, 3>(Vector<T, 3>{x, y, z}))
+BOTH(T, norm4d, (T x, T y, T z, T w), norm<T, 4>(Vector<T, 4>{x, y, z, w}))
 BOTH(T, norm, (int count, const T *lanes), norm(count, lanes))
-BOTH(T, rnorm3d, (T x, T y, T z), inverse_norm<T, 3>({x, y, z}))
-BOTH(T, rnorm4d, (T x, T y, T z, T w), inverse_norm<T, 4>({x, y, z, w}))
+BOTH(T, rnorm3d, (T x, T y, T z), inverse_norm<T, 3>(Vector<T, 3>{x, y, z}))
+BOTH(T, rnorm4d, (T x, T y, T z, T w), inverse_norm<T, 4>(Vector<T, 4>{x, y, z, w}))
 BOTH(T, rnorm, (int count, const T *lanes), 1 / norm(count, lanes))
 
 UNARY(Special, erfc)
