@@ -1,8 +1,10 @@
-//! Appends instructions to a function, exactly as asked.
+//! Appends instructions to a function.
+
+use rustc_hash::FxHashMap;
 
 use crate::{
-    Access, BinaryOp, Block, CastOp, Edge, Flags, Function, Inst, IntCmp, Location, Op, Query,
-    Terminator, Type, UnaryOp, Value, Var,
+    Access, Args, BinaryOp, Block, CastOp, Edge, Flags, Function, Inst, IntCmp, Location, Op,
+    Query, Terminator, Type, UnaryOp, Value, Var,
 };
 
 pub struct Builder<'f> {
@@ -11,11 +13,19 @@ pub struct Builder<'f> {
     pub block: Block,
     /// The location that they are given.
     pub location: Option<Location>,
+    /// The pure instructions appended so far, if this builder folds.
+    appended: Option<FxHashMap<(Block, Op, Type, Args, Flags), Value>>,
 }
 
 impl<'f> Builder<'f> {
+    /// A builder that appends exactly what it is asked to.
     pub fn new(function: &'f mut Function, block: Block) -> Builder<'f> {
-        Builder { function, block, location: None }
+        Builder { function, block, location: None, appended: None }
+    }
+
+    /// A builder that simplifies each instruction, and reuses an equal one in the same block.
+    pub fn folding(function: &'f mut Function, block: Block) -> Builder<'f> {
+        Builder { function, block, location: None, appended: Some(FxHashMap::default()) }
     }
 
     pub fn ty(&self, value: Value) -> Type {
@@ -24,7 +34,17 @@ impl<'f> Builder<'f> {
 
     pub fn push_with(&mut self, op: Op, ty: Type, args: &[Value], flags: Flags) -> Value {
         let inst = Inst { op, ty, args: args.into(), flags, location: self.location };
-        self.function.append(self.block, inst)
+        if self.appended.is_some()
+            && let Some(simpler) = self.fold(&inst)
+        {
+            return simpler;
+        }
+        match &mut self.appended {
+            Some(appended) if inst.op.is_pure() => *appended
+                .entry((self.block, inst.op.clone(), ty, inst.args.clone(), flags))
+                .or_insert_with(|| self.function.append(self.block, inst)),
+            _ => self.function.append(self.block, inst),
+        }
     }
 
     pub fn push(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {

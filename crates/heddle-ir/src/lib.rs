@@ -8,10 +8,12 @@
 
 pub mod abi;
 mod builder;
+mod fold;
 mod function;
 pub mod graph;
 mod module;
 mod op;
+mod range;
 mod text;
 mod types;
 mod verify;
@@ -29,6 +31,7 @@ pub use op::{
     Access, AtomicOp, BinaryOp, CastOp, FloatCmp, IntCmp, Meeting, Op, Ordering, Query, Space,
     TernaryOp, UnaryOp, WarpOp,
 };
+pub use range::Range;
 pub use text::ParseError;
 pub use types::{Scalar, Type};
 pub use verify::{VerifyError, verify, verify_function};

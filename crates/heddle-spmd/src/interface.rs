@@ -105,3 +105,10 @@ pub enum Error {
     #[error("a group needs {needed} bytes of private and local memory; the limit is {limit}")]
     TooMuchMemory { needed: u64, limit: u64 },
 }
+
+impl Target {
+    /// The 32-bit lanes in a vector register.
+    pub(crate) fn lanes(self) -> u32 {
+        (self.vector_bits / 32).max(1)
+    }
+}

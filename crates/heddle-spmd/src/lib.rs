@@ -1,12 +1,25 @@
 //! Turns a function for one work-item into vector code for a whole group.
+//!
+//! A *group* is a work-group or block, and a *warp* a sub-group. A *gang* is the work-items that
+//! run side by side in vector lanes. A *cut* is a place where work-items wait for others, and a
+//! *region* the code that can be reached from one cut without crossing another. `compile` states
+//! the pipeline.
 
 #![forbid(unsafe_code)]
 
+mod analysis;
+mod edit;
+mod group;
 mod interface;
+mod layout;
+mod memory;
+mod passes;
+mod pipeline;
+mod plan;
+mod vectorize;
 
 pub use interface::{
     Error, Facts, GroupProgram, GroupSize, Note, Observer, Plan, RegionReport, Target, Traits,
 };
-
-mod interim;
-pub use interim::*;
+pub use pipeline::compile;
+pub use plan::{choose_local_size, plan, traits};

@@ -1,0 +1,199 @@
+//! Rewrites one instruction into a simpler or more regular form.
+//!
+//! The regular form is the one that address analysis reads: constants stand on the right and
+//! outermost, subtraction of a constant is addition, a left shift by a constant is a product, and
+//! arithmetic is no wider or more signed than its operands need.
+
+mod arithmetic;
+mod constants;
+mod digits;
+
+use crate::{BinaryOp, Builder, CastOp, Inst, IntCmp, Op, Type, Value};
+
+impl Builder<'_> {
+    /// A value that can stand for `inst`, built from its operands, if there is a simpler one.
+    pub fn fold(&mut self, inst: &Inst) -> Option<Value> {
+        let wide = |ty: Type| ty.bits() > 64;
+        if wide(inst.ty) || inst.args.iter().any(|&arg| wide(self.ty(arg))) {
+            return None;
+        }
+        if let Some(bits) = constants::evaluate(self.function, inst) {
+            return Some(self.function.constant(inst.ty, bits));
+        }
+        match (&inst.op, inst.args.as_slice()) {
+            (&Op::Binary(op), &[a, b]) if inst.ty.is_int() => {
+                self.fold_binary(op, a, b, inst.flags)
+            }
+            (&Op::IntCmp(test), &[a, b]) => self.fold_compare(test, a, b, inst.ty),
+            (&Op::Cast(op), &[a]) => self.fold_cast(op, a, inst.ty),
+            (Op::Select, &[condition, a, b]) => self.fold_select(condition, a, b),
+            (&Op::Offset(scale), &[pointer, index]) => self.fold_offset(pointer, index, scale),
+            (Op::Splat | Op::Extract | Op::Reduce(_), &[a, ..]) if self.ty(a) == inst.ty => Some(a),
+            (Op::Splat, &[a]) if self.function[a].op == Op::Undef => {
+                Some(self.function.undef(inst.ty))
+            }
+            (Op::Extract, &[a, _]) if self.function[a].op == Op::Splat => Some(self.operand(a, 0)),
+            (Op::Surely, &[a]) if self.function.bits_of(a).is_some() => Some(a),
+            (Op::Load(_), &[pointer, mask]) if self.function.bits_of(mask) == Some(1) => {
+                Some(self.push(inst.op.clone(), inst.ty, &[pointer]))
+            }
+            (Op::Store(_), &[pointer, value, mask]) if self.function.bits_of(mask) == Some(1) => {
+                Some(self.push(inst.op.clone(), inst.ty, &[pointer, value]))
+            }
+            _ => None,
+        }
+    }
+
+    fn operand(&self, value: Value, index: usize) -> Value {
+        self.function[value].args[index]
+    }
+
+    /// `(x, c)` if the value is `x op c` for a constant `c`.
+    fn with_constant(&self, value: Value, op: BinaryOp) -> Option<(Value, i64)> {
+        let inst = &self.function[value];
+        (inst.op == Op::Binary(op)).then_some(())?;
+        Some((inst.args[0], self.function.signed_of(inst.args[1])?))
+    }
+
+    fn fold_compare(&mut self, test: IntCmp, a: Value, b: Value, ty: Type) -> Option<Value> {
+        if self.function.bits_of(a).is_some() {
+            return Some(self.compare(test.swapped(), b, a));
+        }
+        if !self.ty(a).is_int() {
+            return None;
+        }
+        if let Some(holds) = self.function.range(a).decide(test, self.function.range(b)) {
+            return Some(self.int(ty, holds.into()));
+        }
+        let is_flag = |inst: &Inst| {
+            inst.op == Op::Cast(CastOp::ZExt) && self.ty(inst.args[0]).element() == Type::I1
+        };
+        if is_flag(&self.function[a]) && self.function.bits_of(b) == Some(0) {
+            let flag = self.operand(a, 0);
+            match test {
+                IntCmp::Ne => return Some(flag),
+                IntCmp::Eq => return Some(self.not(flag)),
+                _ => {}
+            }
+        }
+        if let Some((a, b)) = self.narrowed(a, b) {
+            return Some(self.compare(test, a, b));
+        }
+        self.compare_high_digits(test, a, b)
+    }
+
+    /// Two `i64` scalars as `i32`, if both fit as signed numbers.
+    fn narrowed(&mut self, a: Value, b: Value) -> Option<(Value, Value)> {
+        let fits = |value: Value| self.function.range(value).fits(Type::I32);
+        (self.ty(a) == Type::I64 && fits(a) && fits(b)).then(|| {
+            (self.cast(CastOp::Trunc, a, Type::I32), self.cast(CastOp::Trunc, b, Type::I32))
+        })
+    }
+
+    fn fold_cast(&mut self, op: CastOp, a: Value, to: Type) -> Option<Value> {
+        use CastOp::*;
+        let inner = self.function[a].clone();
+        if inner.ty == to && matches!(op, Bitcast | Trunc | ZExt | SExt) {
+            return Some(a);
+        }
+        match (op, inner.op) {
+            (Bitcast, Op::Cast(Bitcast)) if self.ty(inner.args[0]) == to => Some(inner.args[0]),
+            (Trunc, Op::Cast(first @ (Trunc | ZExt | SExt))) => {
+                Some(self.resize(first, inner.args[0], to))
+            }
+            (ZExt | SExt, Op::Cast(ZExt)) => Some(self.cast(ZExt, inner.args[0], to)),
+            (SExt, Op::Cast(SExt)) => Some(self.cast(SExt, inner.args[0], to)),
+            (ZExt | SExt, Op::Cast(Trunc)) => {
+                let range = self.function.range(inner.args[0]);
+                let survives = range.fits(inner.ty) && (op == SExt || range.is_natural());
+                survives.then(|| self.resize(SExt, inner.args[0], to))
+            }
+            (Trunc, Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul))) => {
+                let was_narrow = |&arg: &Value| {
+                    matches!(self.function[arg].op, Op::Cast(ZExt | SExt))
+                        && self.ty(self.operand(arg, 0)).bits() <= to.bits()
+                };
+                inner.args.iter().any(was_narrow).then(|| {
+                    let [a, b] = [0, 1].map(|index| self.cast(Trunc, inner.args[index], to));
+                    self.binary(op, a, b)
+                })
+            }
+            (SignedToFloat | UnsignedToFloat, _) if inner.ty.bits() > 32 || op != SignedToFloat => {
+                // Every vector unit converts signed 32-bit lanes; few convert the other kinds.
+                self.function.range(a).is_below(1 << 31).then(|| {
+                    let narrow = self.resize(ZExt, a, Type::I32);
+                    self.cast(SignedToFloat, narrow, to)
+                })
+            }
+            _ => None,
+        }
+    }
+
+    fn fold_select(&mut self, condition: Value, a: Value, b: Value) -> Option<Value> {
+        if let Some(holds) = self.function.bits_of(condition) {
+            return Some(if holds != 0 { a } else { b });
+        }
+        if a == b || self.function[b].op == Op::Undef {
+            return Some(a);
+        }
+        if self.function[a].op == Op::Undef {
+            return Some(b);
+        }
+        if self.ty(a) == self.ty(condition) {
+            match (self.function.bits_of(a), self.function.bits_of(b)) {
+                (Some(1), _) => return Some(self.binary(BinaryOp::Or, condition, b)),
+                (_, Some(0)) => return Some(self.binary(BinaryOp::And, condition, a)),
+                _ => {}
+            }
+        }
+        let Op::IntCmp(test) = self.function[condition].op else { return None };
+        let test = match *self.function[condition].args {
+            [x, y] if (x, y) == (a, b) => test,
+            [x, y] if (x, y) == (b, a) => test.swapped(),
+            _ => return None,
+        };
+        let extreme = match test {
+            IntCmp::SLt | IntCmp::SLe => BinaryOp::SMin,
+            IntCmp::SGt | IntCmp::SGe => BinaryOp::SMax,
+            IntCmp::ULt | IntCmp::ULe => BinaryOp::UMin,
+            IntCmp::UGt | IntCmp::UGe => BinaryOp::UMax,
+            IntCmp::Eq | IntCmp::Ne => return None,
+        };
+        self.ty(a).is_int().then(|| self.binary(extreme, a, b))
+    }
+
+    /// Keeps the constant part of an address outermost, so that neighbours share the rest.
+    fn fold_offset(&mut self, pointer: Value, index: Value, by: i64) -> Option<Value> {
+        if self.ty(index).is_vector() || self.ty(pointer).is_vector() {
+            return None;
+        }
+        let (base, before) = self.function.split_offset(pointer);
+        let (moved, after) = match self.function.signed_of(index) {
+            Some(count) if count == 0 || by != 1 || base != pointer => {
+                (base, count.wrapping_mul(by))
+            }
+            Some(_) => return None,
+            None => {
+                let (rest, count) = self.with_constant(index, BinaryOp::Add).unwrap_or((index, 0));
+                if base == pointer && rest == index {
+                    return (by == 0).then_some(pointer);
+                }
+                (self.offset(base, rest, by), count.wrapping_mul(by))
+            }
+        };
+        Some(self.offset_imm(moved, before.wrapping_add(after)))
+    }
+}
+
+impl crate::Function {
+    /// A pointer as a base and a constant number of bytes.
+    pub fn split_offset(&self, pointer: Value) -> (Value, i64) {
+        let inst = &self[pointer];
+        match inst.op {
+            Op::Offset(scale) if let Some(count) = self.signed_of(inst.args[1]) => {
+                (inst.args[0], count.wrapping_mul(scale))
+            }
+            _ => (pointer, 0),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Reads the conditions of branches.
+
+use heddle_ir::{BinaryOp, Function, Op, Value};
+
+/// Whether a value is a short pure expression in constants and values that are `given`.
+pub fn is_expression_of(function: &Function, value: Value, given: &dyn Fn(Value) -> bool) -> bool {
+    const MOST_OPERATIONS: usize = 48;
+    let mut pending = vec![value];
+    let mut seen = Vec::new();
+    while let Some(value) = pending.pop() {
+        if function[value].op.is_constant() || given(value) || seen.contains(&value) {
+            continue;
+        }
+        if !function[value].op.is_pure() || seen.len() == MOST_OPERATIONS {
+            return false;
+        }
+        seen.push(value);
+        pending.extend(&function[value].args);
+    }
+    true
+}
+
+/// The simple conditions, each with its outcome, that together give `condition` this outcome.
+pub fn conjuncts(function: &Function, condition: Value, holds: bool) -> Vec<(Value, bool)> {
+    let mut found = Vec::new();
+    let mut pending = vec![(condition, holds)];
+    while let Some((condition, holds)) = pending.pop() {
+        let inst = &function[condition];
+        match (&inst.op, holds) {
+            (Op::Binary(BinaryOp::And), true) | (Op::Binary(BinaryOp::Or), false)
+                if found.len() + pending.len() < 16 =>
+            {
+                pending.extend(inst.args.iter().map(|&arg| (arg, holds)));
+            }
+            (Op::Binary(BinaryOp::Xor), _) if function.bits_of(inst.args[1]) == Some(1) => {
+                pending.push((inst.args[0], !holds));
+            }
+            _ => found.push((condition, holds)),
+        }
+    }
+    found
+}
+
+/// A condition read as `low < high` or `low <= high`.
+pub struct Inequality {
+    pub low: Value,
+    pub high: Value,
+    pub signed: bool,
+    pub strict: bool,
+}
+
+impl Inequality {
+    /// What follows from an integer comparison having this outcome, unless it tests equality.
+    pub fn of(function: &Function, condition: Value, holds: bool) -> Option<Inequality> {
+        use heddle_ir::IntCmp::*;
+        let Op::IntCmp(test) = function[condition].op else { return None };
+        let test = if holds { test } else { test.negated() };
+        let &[a, b] = function[condition].args.as_slice() else { return None };
+        let (low, high) = match test {
+            ULt | ULe | SLt | SLe => (a, b),
+            UGt | UGe | SGt | SGe => (b, a),
+            Eq | Ne => return None,
+        };
+        let strict = matches!(test, ULt | SLt | UGt | SGt);
+        let is_number = function[a].ty.is_int() && (16..=64).contains(&function[a].ty.bits());
+        is_number.then_some(Inequality { low, high, signed: test.is_signed(), strict })
+    }
+}

@@ -1,0 +1,64 @@
+//! Facts about a work-item function that the passes read.
+
+mod access;
+mod condition;
+mod guess;
+mod polling;
+mod shape;
+mod structure;
+mod uniformity;
+mod weight;
+
+pub use access::{Cluster, Pattern, clusters};
+pub use condition::{Inequality, conjuncts, is_expression_of};
+pub use guess::{Guess, Step};
+use heddle_ir::graph::Graph;
+use heddle_ir::{Block, Function, SecondaryMap, Value};
+pub use polling::polling_loops;
+pub use shape::{Scope, Shape};
+pub use structure::Structure;
+pub use uniformity::{Lanes, Uniformity};
+pub use weight::{Weights, weight_of};
+
+/// The block of each instruction and parameter. Constants have none.
+pub fn defining_blocks(function: &Function, graph: &Graph) -> SecondaryMap<Value, Option<Block>> {
+    let mut homes = SecondaryMap::new();
+    for &block in graph.order() {
+        for &value in function[block].params.iter().chain(&function[block].insts) {
+            homes[value] = Some(block);
+        }
+    }
+    homes
+}
+
+/// A normalized function with its analyses for one scope.
+pub struct Analyzed<'f> {
+    pub function: &'f Function,
+    pub structure: Structure,
+    pub uniformity: Uniformity,
+}
+
+impl<'f> Analyzed<'f> {
+    /// Takes the function's parameters to be uniform.
+    pub fn new(function: &'f Function, scope: Scope) -> Analyzed<'f> {
+        let structure = Structure::new(function);
+        let uniformity = Uniformity::new(function, &structure, scope, []);
+        Analyzed { function, structure, uniformity }
+    }
+
+    pub fn shape(&self, value: Value) -> Shape {
+        self.uniformity.shape(value)
+    }
+
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> {
+        self.structure.graph.order().iter().copied()
+    }
+
+    pub fn insts(&self) -> impl Iterator<Item = Value> {
+        self.blocks().flat_map(|block| self.function[block].insts.iter().copied())
+    }
+
+    pub fn divergent_condition(&self, block: Block) -> Option<Value> {
+        self.uniformity.divergent_condition(self.function, block)
+    }
+}

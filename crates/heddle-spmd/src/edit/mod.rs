@@ -1,0 +1,13 @@
+//! Edits of control flow and SSA form that several passes share.
+
+mod blocks;
+mod copy;
+mod counted;
+mod memory;
+mod variables;
+
+pub use blocks::{incoming, rewrite, split_after, split_edge};
+pub use copy::Copier;
+pub use counted::for_each;
+pub use memory::{load_value, store_value};
+pub use variables::{demote, promote, remove_trivial_params, retain_params};

@@ -1,0 +1,91 @@
+//! Makes a copy of a region for gangs that pass its guards as a whole.
+//!
+//! A *guard* is a test on ids, such as `id < n`, with most of the region's work behind it. The
+//! copy asks first whether every lane surely passes, and declines the gang otherwise. Past that it
+//! needs no masks for them.
+
+use heddle_ir::{BinaryOp, Builder, Flags, Function, Op, Terminator, Type, Value};
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{Analyzed, Inequality, Weights, conjuncts, is_expression_of};
+use crate::edit::{self, Copier};
+use crate::passes::{normalize, simplify};
+
+/// A constant limit on fewer positions than this would make most gangs decline.
+const FEW_POSITIONS: i128 = 96;
+
+/// The copy, normalized, if the region has guards.
+pub fn fast_copy(code: &Analyzed) -> Option<Function> {
+    let source = code.function;
+    let entry = &source[Function::ENTRY];
+    let is_harmless = |op: &Op| !op.has_effect() && !matches!(op, Op::Warp(..));
+    let harmless = entry.insts.iter().take_while(|&&inst| is_harmless(&source[inst].op)).count();
+    let at_hand = || entry.params.iter().chain(&entry.insts[..harmless]).copied();
+    let guards = guards(code, &|value| at_hand().any(|known| known == value));
+    if guards.is_empty() {
+        return None;
+    }
+
+    let mut function = source.clone();
+    let outcomes: FxHashMap<Value, Value> = guards
+        .iter()
+        .map(|&(guard, holds)| (guard, function.constant(Type::I1, holds.into())))
+        .collect();
+    function.map_operands(|value| outcomes.get(&value).copied().unwrap_or(value));
+    let body = edit::split_after(&mut function, Function::ENTRY, harmless);
+    let decline = function.add_block();
+    function[decline].terminator = Terminator::Resume(0, Default::default());
+
+    let mut copier = Copier::new(source);
+    copier.values.extend(at_hand().map(|value| (value, value)));
+    let mut b = Builder::new(&mut function, Function::ENTRY);
+    let all_pass = guards.iter().fold(b.bool(true), |all, &(guard, holds)| {
+        let guard = copier.speculate(&mut b, guard);
+        let passes = b.binary_imm(BinaryOp::Xor, guard, (!holds).into());
+        let sure = b.push(Op::Surely, Type::I1, &[passes]);
+        b.binary(BinaryOp::And, all, sure)
+    });
+    b.function[all_pass].flags = Flags::LIKELY;
+    b.branch(all_pass, body, decline);
+    simplify(&mut function);
+    normalize(&mut function);
+    Some(function)
+}
+
+/// Each guard, with the outcome that leads to the work.
+fn guards(code: &Analyzed, at_hand: &dyn Fn(Value) -> bool) -> Vec<(Value, bool)> {
+    let (function, structure) = (code.function, &code.structure);
+    let weights = Weights::new(function, structure);
+    let is_guard = |&(condition, holds): &(Value, bool)| {
+        let tests_ids = |test: Inequality| {
+            let is_few = |id: Value, limit: Value| {
+                function.bits_of(limit).is_some() && function.range(id).is_below(FEW_POSITIONS)
+            };
+            code.shape(test.low).is_affine()
+                && code.shape(test.high).is_affine()
+                && !is_few(test.low, test.high)
+                && !is_few(test.high, test.low)
+        };
+        !code.shape(condition).is_uniform()
+            && (function[condition].flags.contains(Flags::LIKELY)
+                || Inequality::of(function, condition, holds).is_some_and(tests_ids))
+            && is_expression_of(function, condition, at_hand)
+    };
+    let mut guards: Vec<(Value, bool)> = Vec::new();
+    for block in code.blocks() {
+        let Some(condition) = code.divergent_condition(block) else { continue };
+        let [if_true, if_false] = [0, 1].map(|side| {
+            let target = structure.graph.successors(block)[side];
+            if structure.is_label(target) { 0 } else { weights.dominated(target) }
+        });
+        let (more, less) = (if_true.max(if_false), if_true.min(if_false));
+        if more >= 4 * less && 3 * more >= weights.dominated(Function::ENTRY) {
+            for guard in
+                conjuncts(function, condition, if_true == more).into_iter().filter(is_guard)
+            {
+                guards.extend(guards.iter().all(|known| known.0 != guard.0).then_some(guard));
+            }
+        }
+    }
+    guards
+}

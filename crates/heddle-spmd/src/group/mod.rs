@@ -1,0 +1,23 @@
+//! Builds the group function around the regions.
+
+mod aggregate;
+mod bounds;
+mod choose_gang;
+mod dispatch;
+mod fast_copy;
+mod interface;
+
+pub use dispatch::dispatch;
+use heddle_ir::Kernel;
+pub use interface::{answer_queries, new_group_function};
+
+use crate::Target;
+use crate::layout::Layout;
+
+/// What all regions of a kernel are compiled for.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub kernel: &'a Kernel,
+    pub layout: &'a Layout,
+    pub target: Target,
+}

@@ -1,0 +1,90 @@
+//! Turns the queries of called functions into parameters, so that only the kernel asks.
+//!
+//! A function receives just the queries that it or its callees make.
+
+use std::collections::BTreeSet;
+
+use heddle_ir::{EntitySet, FuncId, Function, Module, Op, Query, SecondaryMap, Value};
+
+use crate::edit;
+
+fn callees(function: &Function) -> impl Iterator<Item = FuncId> {
+    function.insts().into_iter().filter_map(|inst| match function[inst].op {
+        Op::Call(callee) => Some(callee),
+        _ => None,
+    })
+}
+
+/// `root`, then all functions that it may call.
+pub fn reachable_functions(module: &Module, root: FuncId) -> Vec<FuncId> {
+    let mut found = vec![root];
+    let mut seen = EntitySet::new();
+    let mut visited = 0;
+    while let Some(&caller) = found.get(visited) {
+        found.extend(callees(&module.functions[caller]).filter(|&callee| seen.insert(callee)));
+        visited += 1;
+    }
+    found
+}
+
+/// A module of a kernel's function, which comes first, and what it calls.
+pub fn extract_kernel(module: &Module, root: FuncId) -> (Module, FuncId) {
+    let mut extracted = Module { files: module.files.clone(), ..Module::default() };
+    let entry = extracted.functions.next_key();
+    let mut renamed = SecondaryMap::with_default(entry);
+    for id in reachable_functions(module, root) {
+        renamed[id] = extracted.functions.push(module.functions[id].clone());
+    }
+    for inst in extracted.functions.values_mut().flat_map(|f| f.values.values_mut()) {
+        if let Op::Call(callee) = &mut inst.op {
+            *callee = renamed[*callee];
+        }
+    }
+    (extracted, entry)
+}
+
+pub fn pass_implicit_arguments(module: &mut Module, kernel: FuncId) {
+    if module.functions.len() == 1 {
+        return;
+    }
+    let needs = needed_queries(module);
+    for (id, function) in module.functions.iter_mut() {
+        let received = needs[id].iter().filter(|_| id != kernel);
+        let params: Vec<(Query, Value)> = received
+            .map(|&query| (query, function.add_param(Function::ENTRY, query.ty())))
+            .collect();
+        let param_for = |query: Query| params.iter().find(|p| p.0 == query).map(|p| p.1);
+        edit::rewrite(function, |builder, value| match builder.function[value].op {
+            Op::Query(query) => param_for(query),
+            Op::Call(callee) => {
+                for &query in &needs[callee] {
+                    let answer = param_for(query).unwrap_or_else(|| builder.query(query));
+                    builder.function[value].args.push(answer);
+                }
+                None
+            }
+            _ => None,
+        });
+    }
+}
+
+/// Spreads each function's queries to its callers until nothing changes, which covers recursion.
+fn needed_queries(module: &Module) -> SecondaryMap<FuncId, BTreeSet<Query>> {
+    let mut needs = SecondaryMap::<FuncId, BTreeSet<Query>>::new();
+    let mut callers = SecondaryMap::<FuncId, Vec<FuncId>>::new();
+    let mut pending = Vec::new();
+    for (id, function) in module.functions.iter() {
+        callees(function).for_each(|callee| callers[callee].push(id));
+        for inst in function.insts() {
+            if let Op::Query(query) = function[inst].op {
+                pending.push((id, query));
+            }
+        }
+    }
+    while let Some((id, query)) = pending.pop() {
+        if needs[id].insert(query) {
+            pending.extend(callers[id].iter().map(|&caller| (caller, query)));
+        }
+    }
+    needs
+}

@@ -1,0 +1,87 @@
+//! Puts an unmasked copy before each loop that work-items leave by a test on their ids.
+//!
+//! In `for (i = id; i < n; i += step)` all lanes make all trips but the last. The copy runs while
+//! that is sure, and then hands its values to the original, which finishes under masks.
+
+use heddle_ir::graph::LoopData;
+use heddle_ir::{BinaryOp, Builder, Edge, Function, Op, Terminator, Type, Value};
+
+use super::{normalize, simplify};
+use crate::analysis::{Analyzed, Inequality, Lanes, Scope, conjuncts};
+use crate::edit::{self, Copier};
+
+const MOST_INSTRUCTIONS: usize = 600;
+
+/// Takes and leaves a normalized function. The second round reaches loops inside the copies.
+pub fn peel_loops(function: &mut Function, scope: Scope) {
+    let mut peeled = Vec::new();
+    for _ in 0..2 {
+        let source = function.clone();
+        let code = Analyzed::new(&source, scope);
+        let fresh = code.structure.loops.all.values().filter(|data| !peeled.contains(&data.header));
+        let loops: Vec<_> = fresh.filter(|data| is_worth_peeling(&code, data)).collect();
+        if loops.is_empty() {
+            break;
+        }
+        for data in loops {
+            peel(function, &code, data);
+            peeled.push(data.header);
+        }
+        simplify(function);
+        normalize(function);
+    }
+}
+
+fn is_worth_peeling(code: &Analyzed, data: &LoopData) -> bool {
+    let function = code.function;
+    let Some(condition) = code.divergent_condition(data.header) else { return false };
+    let stays: Vec<bool> =
+        function.successors(data.header).map(|to| data.blocks.contains(&to)).collect();
+    let tests_ids = |(simple, holds): (Value, bool)| {
+        let is_affine = |test: Inequality| {
+            code.shape(test.low).is_affine() && code.shape(test.high).is_affine()
+        };
+        code.shape(simple).is_uniform()
+            || Inequality::of(function, simple, holds).is_some_and(is_affine)
+    };
+    stays[0] != stays[1]
+        && code.uniformity.arriving(data.header) == Lanes::ALL
+        && conjuncts(function, condition, stays[0]).into_iter().all(tests_ids)
+        && function[data.header].insts.iter().all(|&inst| function[inst].op.is_pure())
+        && data.blocks.iter().map(|&block| function[block].insts.len()).sum::<usize>()
+            <= MOST_INSTRUCTIONS
+}
+
+fn peel(function: &mut Function, code: &Analyzed, data: &LoopData) {
+    let source = code.function;
+    let mut copier = Copier::new(source);
+    // The two functions share their numbering, so what the loop takes from outside stays as it is.
+    copier.values.extend(source.values.keys().map(|value| (value, value)));
+    for &block in &data.blocks {
+        copier.declare(function, block);
+    }
+    for &block in &data.blocks {
+        let mut b = Builder::new(function, copier.blocks[&block]);
+        for &inst in &source[block].insts {
+            copier.inst(&mut b, inst);
+        }
+        let terminator = copier.terminator(b.function, block);
+        b.terminate(terminator);
+    }
+
+    let header = copier.blocks[&data.header];
+    let Terminator::Branch(condition, edges) = function[header].terminator.clone() else { return };
+    let stays =
+        usize::from(!data.blocks.contains(&code.structure.graph.successors(data.header)[0]));
+    let mut b = Builder::new(function, header);
+    let staying = b.binary_imm(BinaryOp::Xor, condition, stays as i64);
+    let sure = b.push(Op::Surely, Type::I1, &[staying]);
+    let hand_over = Edge::new(data.header, &b.function[header].params);
+    b.terminate(Terminator::Branch(sure, [edges[stays].clone(), hand_over]));
+
+    for (from, index) in edit::incoming(source, &code.structure.graph, data.header) {
+        if !data.blocks.contains(&from) {
+            function[from].terminator.edges_mut()[index].target = header;
+        }
+    }
+}

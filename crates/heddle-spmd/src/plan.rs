@@ -1,0 +1,124 @@
+//! Decides which version of a kernel a launch needs.
+
+use heddle_ir::abi::Grid;
+use heddle_ir::{Kernel, Module, Op, ParamKind, Query, Space};
+use rustc_hash::FxHashSet;
+
+use crate::analysis::{polling_loops, weight_of};
+use crate::layout::{SMALL_ID_LIMIT, needs_warp};
+use crate::passes::{normalize, reachable_functions};
+use crate::{Facts, GroupSize, Plan, Traits};
+
+/// A launch is cut into at least this many calls where it can be, so that cores share it evenly.
+const ENOUGH_CALLS: u64 = 32;
+
+pub fn traits(module: &Module, kernel: &Kernel) -> Traits {
+    let mut body = module.functions[kernel.function].clone();
+    normalize(&mut body);
+    let mut traits = Traits { polls: !polling_loops(&body).is_empty(), ..Traits::default() };
+    traits.sees_groups = traits.polls || kernel.params.iter().any(|p| p.kind == ParamKind::Local);
+    let mut locals = FxHashSet::default();
+    for id in reachable_functions(module, kernel.function) {
+        let function = &module.functions[id];
+        let graph = function.graph();
+        let goes_back = |&block: &_| {
+            graph.successors(block).iter().any(|&to| graph.rank(to) <= graph.rank(block))
+        };
+        traits.has_loops |= graph.order().iter().any(goes_back);
+        traits.private_bytes += function.slots.values().map(|slot| slot.size).sum::<u64>();
+        for op in function.insts().into_iter().map(|inst| &function[inst].op) {
+            traits.weight = traits.weight.saturating_add(weight_of(op) as u32);
+            traits.has_loops |= matches!(op, Op::Call(_));
+            traits.sees_groups |= needs_warp(op, kernel) || reveals_groups(op);
+            if let Op::GlobalAddr(global) = *op
+                && module.globals[global].space == Space::Local
+                && locals.insert(global)
+            {
+                traits.sees_groups = true;
+                traits.local_bytes += module.globals[global].size;
+            }
+        }
+    }
+    traits
+}
+
+fn reveals_groups(op: &Op) -> bool {
+    use Query::*;
+    match op {
+        Op::Query(query) => !matches!(
+            query,
+            GlobalId(_)
+                | GlobalSize(_)
+                | GlobalOffset(_)
+                | Dimensions
+                | WarpSize
+                | HostContext
+                | DynamicLocalSize
+        ),
+        _ => *op == Op::Barrier,
+    }
+}
+
+/// A local size for a launch that names none.
+pub fn choose_local_size(traits: &Traits, global_size: [u64; 3], must_divide: bool) -> [u64; 3] {
+    let tile = best_tile(traits, global_size);
+    std::array::from_fn(|d| {
+        let (most, size) = (tile[d].min(global_size[d]).max(1), global_size[d]);
+        // Groups that divide the range run a faster version, unless they are much too small.
+        let divisor = (1..=most).rev().find(|&local| size.is_multiple_of(local)).unwrap_or(1);
+        if must_divide || divisor * 4 > most { divisor } else { most }
+    })
+}
+
+/// How to run a launch. `generic` asks for a version that also serves other local sizes.
+pub fn plan(traits: &Traits, grid: &Grid, small_objects: bool, generic: bool) -> Plan {
+    let size =
+        if traits.sees_groups { grid.local_size } else { best_tile(traits, grid.global_size) };
+    let divides = (0..3).all(|d| grid.global_size[d].is_multiple_of(size[d]));
+    let narrow = size.map(|extent| extent as u32);
+    let group_size = match (divides && !generic, traits.sees_groups) {
+        (true, _) => GroupSize::Exact(narrow),
+        (false, false) => GroupSize::Tile(narrow),
+        // Coarse classes keep the versions few; the loops stop at the real size anyway.
+        (false, true)
+            if narrow[1..] == [1, 1] && narrow[0] <= 256 && traits.private_bytes < 4096 =>
+        {
+            GroupSize::AtMost([256, 1, 1])
+        }
+        (false, true) => GroupSize::AtMost(narrow.map(u32::next_power_of_two)),
+    };
+    let facts = Facts {
+        group_size,
+        small_ids: grid.global_size.iter().chain(&grid.global_offset).all(|&n| n < SMALL_ID_LIMIT),
+        no_offset: grid.global_offset == [0; 3],
+        small_objects,
+    };
+    Plan { facts, calls: std::array::from_fn(|d| grid.global_size[d].div_ceil(size[d])) }
+}
+
+/// The work-items that one call should run. Long rows stream best; code with loops gains more
+/// from rows that share what they load.
+fn best_tile(traits: &Traits, global_size: [u64; 3]) -> [u64; 3] {
+    let all = global_size.iter().fold(1u64, |all, &size| all.saturating_mul(size));
+    let mut room = match all / ENOUGH_CALLS {
+        1024.. => 1024,
+        256.. => 256,
+        share if share >= 32 || !traits.has_loops => 64,
+        _ => 16,
+    };
+    let is_flat = global_size[1..] == [1, 1];
+    let longest_row = if traits.has_loops && !is_flat { 64 } else { 1024 };
+    let mut tile = [1; 3];
+    for (d, size) in global_size.into_iter().enumerate() {
+        let most = if d == 0 { room.min(longest_row) } else { room };
+        let mut extent = size.min(most).next_power_of_two();
+        // A shorter row that divides the range leaves no ragged edge.
+        let dividing = 1 << size.trailing_zeros().min(extent.ilog2());
+        if !is_flat && size < 8 * extent && dividing >= 16 {
+            extent = dividing;
+        }
+        tile[d] = if is_flat && d == 0 { most } else { extent };
+        room /= tile[d];
+    }
+    tile
+}

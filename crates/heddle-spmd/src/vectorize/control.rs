@@ -1,0 +1,219 @@
+//! Emits control flow: uniform branches stay branches, divergent ones run under masks.
+//!
+//! This follows the walk that `Uniformity` describes, scope for scope. Whatever passes a label or
+//! a loop's header goes through variables, which are promoted once the group function is whole.
+
+use heddle_ir::{Args, BinaryOp, Block, Edge, Function, Op, Terminator, Value, Var};
+
+use super::Vectorizer;
+use super::mask::Mask;
+use super::values::Held;
+use crate::analysis::Lanes;
+
+/// Code with more work than this is jumped over when no lane runs it.
+const WORTH_SKIPPING: u64 = 12;
+
+/// A label or a loop's header that is open for edges.
+#[derive(Clone)]
+pub struct Label {
+    block: Block,
+    /// Absent if the lanes that arrive are those that entered the scope.
+    mask: Option<Vec<Var>>,
+    params: Vec<Vec<Var>>,
+}
+
+#[derive(Clone)]
+struct Place {
+    mask: Mask,
+    lanes: Lanes,
+    /// Where to go once these lanes have returned or are parked.
+    next: Block,
+}
+
+impl Vectorizer<'_, '_> {
+    pub(super) fn region(&mut self) {
+        let next = self.b.function.add_block();
+        let place = Place { mask: self.full_mask(), lanes: Lanes::ALL, next };
+        self.block(Function::ENTRY, place);
+        self.b.block = next;
+    }
+
+    /// Emits a block and all that it dominates. Its parameters are already defined.
+    fn block(&mut self, block: Block, mut place: Place) {
+        let structure = &self.code.structure;
+        let is_header = structure.loops.headed_by(block).is_some();
+        let work = self.weights.dominated(block) / self.weights.frequency(block);
+        if is_header || work > WORTH_SKIPPING {
+            self.skip_if_empty(&mut place);
+        }
+        if is_header {
+            self.scoped(structure.after(block), place, &|this, place| this.repeat(block, place));
+        } else {
+            self.body(block, place);
+        }
+    }
+
+    fn skip_if_empty(&mut self, place: &mut Place) {
+        if !place.mask.nonempty {
+            let any = self.any(&place.mask);
+            self.b.continue_if(any, place.next);
+            place.mask.nonempty = true;
+        }
+    }
+
+    fn repeat(&mut self, header: Block, mut place: Place) {
+        let label = self.open(header, self.code.uniformity.thins(header));
+        let params = &self.code.function[header].params;
+        self.jump(&label, header, params, &place.mask);
+        self.enter(&label, header, &mut place);
+        place.mask.nonempty = true;
+        place.lanes = self.code.uniformity.lanes(header);
+        self.body(header, place);
+    }
+
+    fn body(&mut self, block: Block, place: Place) {
+        self.instructions(block, &place.mask);
+        let labels = self.code.structure.follow(block);
+        self.scoped(labels, place, &|this, place| this.terminator(block, place));
+    }
+
+    fn scoped(&mut self, labels: &[Block], mut place: Place, inner: &dyn Fn(&mut Self, Place)) {
+        let Some((&target, rest)) = labels.split_last() else { return inner(self, place) };
+        let arriving = self.code.uniformity.arriving(target);
+        let label = self.open(target, arriving != place.lanes);
+        let mut next = place.next;
+        if self.code.uniformity.gathers(target) {
+            next = label.block;
+            self.clear(&label);
+        }
+        self.scoped(rest, Place { next, ..place.clone() }, inner);
+        self.enter(&label, target, &mut place);
+        self.block(target, Place { lanes: arriving, ..place });
+    }
+
+    fn open(&mut self, target: Block, has_own_mask: bool) -> Label {
+        let function = self.code.function;
+        let mask_types = vec![self.mask_type(); self.gang.parts()];
+        let params = function[target].params.iter();
+        let types: Vec<_> =
+            params.map(|&p| self.register_types(function[p].ty, self.code.shape(p))).collect();
+        let mut vars =
+            |types: Vec<_>| types.into_iter().map(|ty| self.b.function.vars.push(ty)).collect();
+        let label = Label {
+            mask: has_own_mask.then(|| vars(mask_types)),
+            params: types.into_iter().map(vars).collect(),
+            block: self.b.function.add_block(),
+        };
+        self.labels.insert(target, label.clone());
+        label
+    }
+
+    /// Makes a gathering label hold no lanes.
+    fn clear(&mut self, label: &Label) {
+        let off = self.b.int(self.mask_type(), 0);
+        label.mask.iter().flatten().for_each(|&var| self.b.set(var, off));
+        for &var in label.params.iter().flatten() {
+            let nothing = self.b.function.undef(self.b.function.vars[var]);
+            self.b.set(var, nothing);
+        }
+    }
+
+    /// Goes on at a label, with what its edges left there.
+    fn enter(&mut self, label: &Label, target: Block, place: &mut Place) {
+        self.b.block = label.block;
+        if let Some(vars) = &label.mask {
+            place.mask = Mask { parts: self.read(vars), nonempty: false };
+        }
+        for (&param, vars) in self.code.function[target].params.iter().zip(&label.params) {
+            self.held[param] = Some(Held::in_shape(self.code.shape(param), self.read(vars)));
+        }
+    }
+
+    fn read(&mut self, vars: &[Var]) -> Args {
+        vars.iter().map(|&var| self.b.get(var)).collect()
+    }
+
+    fn terminator(&mut self, block: Block, place: Place) {
+        match &self.code.function[block].terminator {
+            Terminator::Return(_) | Terminator::Stop => self.b.jump(place.next, &[]),
+            Terminator::Resume(..) => {
+                self.b.jump(self.surroundings.declined.expect("only a fast copy declines"), &[]);
+            }
+            Terminator::Jump(edge) => self.edge(block, edge, place, None),
+            Terminator::Branch(condition, edges) if self.code.shape(*condition).is_uniform() => {
+                let sides = [(); 2].map(|()| self.b.function.add_block());
+                let condition = self.row(*condition, 0);
+                self.b.branch(condition, sides[0], sides[1]);
+                for (side, edge) in sides.into_iter().zip(edges) {
+                    self.b.block = side;
+                    self.edge(block, edge, place.clone(), None);
+                }
+            }
+            Terminator::Branch(condition, edges) => {
+                let order = self.code.structure.edge_order(block);
+                let between = self.b.function.add_block();
+                let lanes = self.code.uniformity.lanes_on_edges(block);
+                for (index, next) in order.into_iter().zip([between, place.next]) {
+                    let mask = self.restrict(&place.mask, *condition, index == 0);
+                    let side = Place { mask, lanes: lanes[index], next };
+                    self.edge(block, &edges[index], side, Some(&place.mask));
+                    self.b.block = between;
+                }
+            }
+        }
+    }
+
+    /// `before` holds the lanes at the branch, if they divide there.
+    fn edge(&mut self, source: Block, edge: &Edge, mut place: Place, before: Option<&Mask>) {
+        let (target, structure) = (edge.target, &self.code.structure);
+        if structure.is_back_edge(source, target) {
+            self.skip_if_empty(&mut place);
+        } else if !structure.is_label(target) {
+            for (&param, &arg) in self.code.function[target].params.iter().zip(&edge.args) {
+                let shape = self.code.shape(param);
+                self.held[param] = Some(Held::in_shape(shape, self.registers(arg, shape)));
+            }
+            return self.block(target, place);
+        } else if self.code.uniformity.gathers(target) {
+            // If this is the only way there, lanes that stay now will overwrite their values
+            // when they leave, so the mask of those that leave need not be computed for it.
+            let only_edge = structure.graph.predecessors(target).len() == 1;
+            self.park(edge, &place.mask, before.filter(|_| only_edge).unwrap_or(&place.mask));
+            return self.b.jump(place.next, &[]);
+        }
+        self.jump(&self.labels[&target].clone(), target, &edge.args, &place.mask);
+    }
+
+    fn jump(&mut self, label: &Label, target: Block, args: &[Value], mask: &Mask) {
+        for (&var, &part) in label.mask.iter().flatten().zip(&mask.parts) {
+            self.b.set(var, part);
+        }
+        let params = &self.code.function[target].params;
+        for ((&param, &arg), vars) in params.iter().zip(args).zip(&label.params) {
+            for (&var, register) in vars.iter().zip(self.registers(arg, self.code.shape(param))) {
+                self.b.set(var, register);
+            }
+        }
+        self.b.jump(label.block, &[]);
+    }
+
+    /// Leaves lanes at a gathering label, and the edge's values in the lanes of `written`.
+    fn park(&mut self, edge: &Edge, mask: &Mask, written: &Mask) {
+        let label = self.labels[&edge.target].clone();
+        for (&var, &arriving) in label.mask.iter().flatten().zip(&mask.parts) {
+            let waiting = self.b.get(var);
+            let all = self.b.binary(BinaryOp::Or, waiting, arriving);
+            self.b.set(var, all);
+        }
+        for (&arg, vars) in edge.args.iter().zip(&label.params) {
+            if self.code.function[arg].op == Op::Undef {
+                continue;
+            }
+            for (part, &var) in vars.iter().enumerate() {
+                let (new, old) = (self.part(arg, part), self.b.get(var));
+                let blended = self.b.select(written.parts[part], new, old);
+                self.b.set(var, blended);
+            }
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Emits a region's code for one gang of work-items.
+//!
+//! An affine value is held as one scalar per row, or one for the whole gang; any other as one
+//! vector per part. Scalars describe a row's first lane even if that lane is off, so they are
+//! computed in wrapping arithmetic that is right for the lanes that are on. The builder folds and
+//! reuses equal instructions, which is how rows and parts come to share their work.
+
+mod atomics;
+mod control;
+mod gang;
+mod lanes;
+mod mask;
+mod memory;
+mod runs;
+mod serial;
+mod speculate;
+mod values;
+mod warp;
+
+pub use gang::Gang;
+use heddle_ir::{
+    Args, Block, Builder, EntitySet, Flags, Function, Op, Query, SecondaryMap, Type, Value, Var,
+};
+use rustc_hash::FxHashMap;
+
+use self::control::Label;
+use self::mask::Mask;
+use self::values::Held;
+use crate::Note;
+use crate::analysis::{Analyzed, Shape, Weights, clusters};
+
+/// What ties a region's code to the group function around it.
+pub struct Surroundings<'a> {
+    /// The position of the gang's first work-item.
+    pub origin: [Value; 3],
+    /// A uniform value for each parameter of the region.
+    pub arguments: &'a [Value],
+    /// The variable of the group function for each variable that the region sets.
+    pub outputs: &'a SecondaryMap<Var, Option<Var>>,
+    /// Where `Resume` leads, which a fast copy uses to decline a gang.
+    pub declined: Option<Block>,
+}
+
+/// Appends the code of a normalized region, and leaves the builder after it.
+pub fn vectorize(
+    builder: &mut Builder,
+    region: &Function,
+    gang: Gang,
+    surroundings: &Surroundings,
+) -> Vec<Note> {
+    let code = Analyzed::new(region, gang.scope());
+    let mut used = EntitySet::new();
+    used.extend(code.insts().flat_map(|inst| region[inst].args.iter().copied()));
+    used.extend(code.blocks().flat_map(|block| region[block].terminator.operands()));
+    let mut vectorizer = Vectorizer {
+        b: builder,
+        weights: Weights::new(region, &code.structure),
+        code: &code,
+        gang,
+        surroundings,
+        used,
+        held: SecondaryMap::new(),
+        labels: FxHashMap::default(),
+        notes: Vec::new(),
+    };
+    for (&param, &argument) in region.params().iter().zip(surroundings.arguments) {
+        vectorizer.held[param] = Some(Held::uniform(argument));
+    }
+    vectorizer.region();
+    vectorizer.notes
+}
+
+struct Vectorizer<'a, 'f> {
+    b: &'a mut Builder<'f>,
+    code: &'a Analyzed<'a>,
+    weights: Weights,
+    gang: Gang,
+    surroundings: &'a Surroundings<'a>,
+    used: EntitySet<Value>,
+    held: SecondaryMap<Value, Option<Held>>,
+    labels: FxHashMap<Block, Label>,
+    notes: Vec<Note>,
+}
+
+impl Vectorizer<'_, '_> {
+    fn instructions(&mut self, block: Block, mask: &Mask) {
+        let function = self.code.function;
+        let clusters = clusters(self.code, block, self.gang.row_width);
+        let anchors: FxHashMap<_, _> = clusters.iter().map(|c| (c.anchor(), c)).collect();
+        for &value in &function[block].insts {
+            let inst = &function[value];
+            self.b.location = inst.location;
+            match inst.op {
+                Op::Load(access) | Op::Store(access) if access.ordering.is_none() => {
+                    if let Some(cluster) = anchors.get(&value) {
+                        self.cluster(cluster, mask);
+                    }
+                }
+                Op::Query(Query::Position(axis, _)) => {
+                    self.define_affine(value, self.surroundings.origin[usize::from(axis)]);
+                }
+                Op::Query(Query::GangLane) => {
+                    let first = self.b.int(Type::I64, 0);
+                    self.define_affine(value, first);
+                }
+                Op::Set(var) => {
+                    let output = self.surroundings.outputs[var].expect("only outputs are left");
+                    let uniform = self.row(inst.args[0], 0);
+                    let any = self.any(mask);
+                    self.when(any, |this| this.b.set(output, uniform));
+                }
+                Op::Surely => {
+                    let holds = self.surely(inst.args[0], mask);
+                    self.held[value] = Some(Held::uniform(holds));
+                }
+                Op::Fence(_) => drop(self.b.push(inst.op.clone(), inst.ty, &[])),
+                Op::Prefetch => self.prefetch(inst.args[0]),
+                Op::Warp(op, _) => self.warp(value, op, mask),
+                Op::Atomic(..) | Op::CompareExchange(_) => self.atomic(value, mask),
+                _ if inst.op.is_pure() => self.pure(value, mask),
+                _ => self.lane_by_lane(value, mask),
+            }
+        }
+    }
+
+    fn pure(&mut self, value: Value, mask: &Mask) {
+        let inst = &self.code.function[value];
+        let shape = self.code.shape(value);
+        let flags = self.valid_flags(inst.flags, shape, mask);
+        let held = match shape.x() {
+            Some(x) => {
+                let rows = if shape.y().is_some() { 1 } else { self.gang.rows() };
+                let firsts = (0..rows).map(|row| {
+                    let args: Args = inst.args.iter().map(|&arg| self.row(arg, row)).collect();
+                    self.b.push_with(inst.op.clone(), inst.ty, &args, flags)
+                });
+                Held::Rows { firsts: firsts.collect(), x, y: shape.y() }
+            }
+            None => {
+                let ty = inst.ty.with_lanes(self.gang.width());
+                let parts = (0..self.gang.parts()).map(|part| {
+                    let args: Args = inst.args.iter().map(|&arg| self.part(arg, part)).collect();
+                    self.b.push_with(inst.op.clone(), ty, &args, flags)
+                });
+                Held::Parts(parts.collect())
+            }
+        };
+        self.held[value] = Some(held);
+    }
+
+    /// Promises only hold for lanes that are on, and a broken one would poison whole masks.
+    fn valid_flags(&self, flags: Flags, shape: Shape, mask: &Mask) -> Flags {
+        if self.is_full(mask) || (shape.is_uniform() && mask.nonempty) {
+            return flags;
+        }
+        let wrapping = Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP | Flags::IN_BOUNDS;
+        flags - wrapping - Flags::NO_NANS - Flags::NO_INFINITIES
+    }
+
+    /// Records a cost for `heddle explain`; `varying` is the value that is to blame.
+    fn note(&mut self, at: Value, text: &str, varying: Option<Value>) {
+        let function = self.code.function;
+        let cause = varying.and_then(|value| function[self.code.uniformity.cause(value)?].location);
+        self.notes.push(Note { location: function[at].location, text: text.into(), cause });
+    }
+}
