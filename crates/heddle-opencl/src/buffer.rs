@@ -121,7 +121,7 @@ pub unsafe fn create_with_properties(
         // SAFETY: the caller promises that the bytes outlive the buffer, which commands keep alive.
         unsafe { Memory::borrowed(host.cast(), size) }
     } else {
-        Memory::new(size).ok_or(CL_MEM_OBJECT_ALLOCATION_FAILURE)?
+        Memory::with_any_contents(size).ok_or(CL_MEM_OBJECT_ALLOCATION_FAILURE)?
     };
     if flags & CL_MEM_COPY_HOST_PTR != 0 {
         // SAFETY: both have `size` bytes.

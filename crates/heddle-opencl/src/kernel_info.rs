@@ -38,7 +38,7 @@ fn attributes(kernel: &Kernel) -> String {
 
 pub fn argument(kernel: Ref<Kernel>, index: cl_uint, query: u32, answer: Answer) -> Result {
     let declared = kernel.info().metadata.args.get(index as usize).ok_or(CL_INVALID_ARG_INDEX)?;
-    require(!declared.name.is_empty(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE)?;
+    require(kernel.settings().argument_info, CL_KERNEL_ARG_INFO_NOT_AVAILABLE)?;
     let qualifier = |word| match word {
         "const" => CL_KERNEL_ARG_TYPE_CONST,
         "restrict" => CL_KERNEL_ARG_TYPE_RESTRICT,

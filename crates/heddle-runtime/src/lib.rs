@@ -13,6 +13,7 @@ mod host;
 mod job;
 mod kernel;
 mod machine;
+mod mapping;
 mod memory;
 mod pool;
 mod process;

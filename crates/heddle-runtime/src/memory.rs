@@ -2,16 +2,15 @@
 
 use std::alloc::{self, Layout};
 use std::collections::BTreeMap;
-use std::ptr;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use heddle_ir::abi::SMALL_OBJECT_BYTES;
 
+use crate::mapping::{Mapping, PAGE};
+
 const ALIGN: usize = 256;
-const PAGE: usize = 4096;
-const HUGE_PAGE: usize = 2 << 20;
-/// From this size on, memory is mapped by itself and in huge pages.
-const MAP_FROM: usize = HUGE_PAGE / 2;
+/// From this size on, memory is mapped by itself.
+const MAP_FROM: usize = 128 << 10;
 /// Follows each allocation. GPUs forgive a small overrun, so programs that have one are common.
 const SLACK: usize = 256;
 
@@ -33,7 +32,7 @@ pub struct Memory {
 #[derive(Debug)]
 enum Origin {
     Heap(Layout),
-    Mapped { base: *mut u8, size: usize },
+    Mapped(Mapping),
     Borrowed,
 }
 
@@ -48,11 +47,20 @@ impl Memory {
         Memory::aligned(size, ALIGN)
     }
 
+    /// Like [`Memory::new`], but quicker for taking over recently freed memory as it is.
+    pub fn with_any_contents(size: usize) -> Option<Memory> {
+        match Mapping::reuse(size.checked_add(SLACK)?) {
+            Some(mapping) => Some(Memory::counted(mapping.start, size, Origin::Mapped(mapping))),
+            None => Memory::new(size),
+        }
+    }
+
     /// Zeroed memory, aligned also to `align`, which is a power of two.
     pub fn aligned(size: usize, align: usize) -> Option<Memory> {
         let layout = Layout::from_size_align(size.checked_add(SLACK)?, align.max(ALIGN)).ok()?;
         let (start, origin) = if size >= MAP_FROM && align <= PAGE {
-            map(layout)?
+            let mapping = Mapping::new(layout.size(), layout.align())?;
+            (mapping.start, Origin::Mapped(mapping))
         } else {
             // SAFETY: the slack makes the size non-zero.
             (unsafe { alloc::alloc_zeroed(layout) }, Origin::Heap(layout))
@@ -89,43 +97,13 @@ impl Drop for Memory {
         if self.size as u64 >= SMALL_OBJECT_BYTES {
             LARGE_OBJECTS.fetch_sub(1, Relaxed);
         }
-        match self.origin {
+        match std::mem::replace(&mut self.origin, Origin::Borrowed) {
             // SAFETY: `aligned` allocated it with this layout.
             Origin::Heap(layout) => unsafe { alloc::dealloc(self.start, layout) },
-            // SAFETY: this is the whole mapping that `map` made.
-            Origin::Mapped { base, size } => drop(unsafe { libc::munmap(base.cast(), size) }),
+            Origin::Mapped(mapping) => mapping.recycle(),
             Origin::Borrowed => {}
         }
     }
-}
-
-/// A different offset from the start of a huge page for each of 16 successive allocations. Without
-/// it, element `i` of every large buffer would compete for one set of each cache, and a load from
-/// one would seem to depend on a store to another.
-fn stagger(align: usize) -> usize {
-    static COUNT: AtomicUsize = AtomicUsize::new(0);
-    let turn = COUNT.fetch_add(1, Relaxed) * 5 % 16;
-    (turn * (PAGE + ALIGN)).next_multiple_of(align)
-}
-
-fn map(layout: Layout) -> Option<(*mut u8, Origin)> {
-    let offset = stagger(layout.align());
-    let used = layout.size() + offset;
-    // A last huge page is worth its waste only if a fair part of it is used.
-    let huge = (used + HUGE_PAGE * 3 / 4) / HUGE_PAGE * HUGE_PAGE;
-    let size = used.max(huge).checked_add(HUGE_PAGE)?;
-    let (access, kind) =
-        (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
-    // SAFETY: a new anonymous mapping disturbs nothing.
-    let base = unsafe { libc::mmap(ptr::null_mut(), size, access, kind, -1, 0) };
-    if base == libc::MAP_FAILED {
-        return None;
-    }
-    let base = base.cast::<u8>();
-    let first = base.map_addr(|address| address.next_multiple_of(HUGE_PAGE));
-    // SAFETY: the range lies within the mapping, and the advice changes no contents.
-    unsafe { libc::madvise(first.cast(), huge, libc::MADV_HUGEPAGE) };
-    Some((first.wrapping_add(offset), Origin::Mapped { base, size }))
 }
 
 /// Finds the range, of several that do not overlap, that holds an address.
@@ -167,7 +145,7 @@ mod tests {
 
     #[test]
     fn memory_is_aligned_zeroed_and_writable_to_its_end() {
-        for size in [0, 1, 1000, MAP_FROM - 1, MAP_FROM, 3 * HUGE_PAGE + 1] {
+        for size in [0, 1, 1000, MAP_FROM - 1, MAP_FROM, (6 << 20) + 1] {
             for align in [1, 1024, PAGE, 4 * PAGE] {
                 let memory = Memory::aligned(size, align).unwrap();
                 assert_eq!(memory.as_ptr().addr() % align.max(ALIGN), 0);
@@ -180,6 +158,13 @@ mod tests {
     }
 
     #[test]
+    fn reused_memory_is_never_handed_out_twice() {
+        drop(Memory::new(MAP_FROM + 7));
+        let [first, second] = [(); 2].map(|()| Memory::with_any_contents(MAP_FROM + 7).unwrap());
+        assert!(first.start.addr().abs_diff(second.start.addr()) > MAP_FROM + 7);
+    }
+
+    #[test]
     fn an_impossible_size_is_refused() {
         assert!(Memory::new(1 << 60).is_none());
         assert!(Memory::new(usize::MAX).is_none());
@@ -188,7 +173,8 @@ mod tests {
     #[test]
     fn a_large_object_is_known_while_it_lives() {
         // SAFETY: no work uses it.
-        let large = unsafe { Memory::borrowed(ptr::dangling_mut(), SMALL_OBJECT_BYTES as usize) };
+        let large =
+            unsafe { Memory::borrowed(std::ptr::dangling_mut(), SMALL_OBJECT_BYTES as usize) };
         assert!(!all_objects_are_small());
         drop(large);
         assert!(all_objects_are_small());
