@@ -1,0 +1,109 @@
+// Arguments, ranges, versions and sub-devices.
+
+#include "client.h"
+
+CASE(every_kind_of_argument_arrives_and_is_cloned) {
+    cl_kernel kernel = kernel_of(
+        "typedef struct { char c; long l; } pair;"
+        "kernel void k(global long *out, char c, pair p, int3 v, local char *a, local long *b, global int *null) {"
+        "  int i = get_local_id(0); a[i] = i; b[i] = 1000 * i; barrier(CLK_LOCAL_MEM_FENCE);"
+        "  out[i] = c + p.c + p.l + v.z + a[2 - i] + b[2 - i] + (null != 0); }", "");
+    long out[3];
+    struct { char c; long l; } pair = {20, 1L << 40};
+    cl_int3 vector = {{0, 0, 300}};
+    pass(kernel, 0, out, sizeof out);
+    SET(kernel, 1, (char){10});
+    SET(kernel, 2, pair);
+    SET(kernel, 3, vector);
+    OK(clSetKernelArg(kernel, 4, 3, NULL));
+    OK(clSetKernelArg(kernel, 5, 24, NULL));
+    EQUAL(launch(kernel, 3, 3), CL_INVALID_KERNEL_ARGS);
+    OK(clSetKernelArg(kernel, 6, sizeof(cl_mem), NULL));
+    cl_kernel clone = CREATE(clCloneKernel, kernel);
+    SET(kernel, 1, (char){99});
+    run(clone, 3, 3);
+    for (int i = 0; i < 3; i++) EQUAL(out[i], (1L << 40) + 330 + 1001 * (2 - i));
+
+    EQUAL(clSetKernelArg(kernel, 1, 4, out), CL_INVALID_ARG_SIZE);
+    EQUAL(clSetKernelArg(kernel, 4, 4, out), CL_INVALID_ARG_VALUE);
+    EQUAL(clSetKernelArg(kernel, 7, 4, out), CL_INVALID_ARG_INDEX);
+    EQUAL(clSetKernelArg(kernel, 0, sizeof queue, &queue), CL_INVALID_MEM_OBJECT);
+}
+
+CASE(each_item_of_an_uneven_range_with_an_offset_runs_once) {
+    static int seen[7][33][50];
+    const char *source = "kernel void k(global int *p) { p[get_global_linear_id()] += get_global_id(2) + 100 * get_group_id(1); }";
+    cl_kernel kernel = kernel_of(source, "-cl-std=CL3.0");
+    pass(kernel, 0, seen, sizeof seen);
+    OK(clEnqueueNDRangeKernel(queue, kernel, 3, SIZES(1, 2, 3), SIZES(50, 33, 7), SIZES(8, 4, 2), NO_EVENTS));
+    OK(clFinish(queue));
+    for (int i = 0; i < 7 * 33 * 50; i++) EQUAL(seen[i / 1650][i / 50 % 33][i % 50], 3 + i / 1650 + 100 * (i / 50 % 33 / 4));
+}
+
+CASE(bad_ranges_are_refused_and_an_empty_one_does_nothing) {
+    int data[8] = {0};
+    cl_kernel kernel = kernel_of(COUNT, "");
+    pass(kernel, 0, data, sizeof data);
+    EQUAL(launch(kernel, 8, 3), CL_INVALID_WORK_GROUP_SIZE);
+    EQUAL(launch(kernel, 8192, 8192), CL_INVALID_WORK_ITEM_SIZE);
+    EQUAL(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, SIZES(128, 128), SIZES(128, 128), NO_EVENTS), CL_INVALID_WORK_GROUP_SIZE);
+    EQUAL(clEnqueueNDRangeKernel(queue, kernel, 4, NULL, SIZES(1, 1, 1, 1), NULL, NO_EVENTS), CL_INVALID_WORK_DIMENSION);
+    EQUAL(clEnqueueNDRangeKernel(queue, kernel, 1, SIZES(-1), SIZES(8), NULL, NO_EVENTS), CL_INVALID_GLOBAL_OFFSET);
+    EQUAL(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, SIZES(1L << 40, 1L << 40), NULL, NO_EVENTS), CL_INVALID_GLOBAL_WORK_SIZE);
+    run(kernel, 0, 0);
+    EQUAL(data[0], 0);
+}
+
+CASE(a_kernel_runs_with_many_local_sizes) {
+    int sums[24];
+    cl_kernel kernel = kernel_of(
+        "kernel void k(global int *p) { local int sum; if (!get_local_id(0)) sum = 0; barrier(CLK_LOCAL_MEM_FENCE);"
+        "  atomic_add(&sum, get_local_id(0)); barrier(CLK_LOCAL_MEM_FENCE); p[get_global_id(0)] = sum; }", "");
+    pass(kernel, 0, sums, sizeof sums);
+    for (int size = 1; size <= 12; size++) {
+        run(kernel, 2 * size, size);
+        for (int i = 0; i < 2 * size; i++) EQUAL(sums[i], size * (size - 1) / 2);
+    }
+}
+
+CASE(a_group_may_wait_for_the_one_before_it) {
+    int turn = 0;
+    cl_kernel kernel = kernel_of(
+        "kernel void k(volatile global int *turn) {"
+        "  while (atomic_add(turn, 0) != get_group_id(0)) {} atomic_inc(turn); }", "");
+    pass(kernel, 0, &turn, sizeof turn);
+    run(kernel, 40, 1);
+    EQUAL(turn, 40);
+}
+
+CASE(a_running_kernel_and_the_host_share_atomics) {
+    _Atomic int *flag = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, 4, 0);
+    cl_kernel kernel = kernel_of(
+        "kernel void k(global atomic_int *flag) { atomic_store(flag, 1); while (atomic_load(flag) != 2) {} }", "-cl-std=CL3.0");
+    OK(clSetKernelArgSVMPointer(kernel, 0, (void *)flag));
+    for (int round = 0; round < 2; round++) {
+        *flag = 0;
+        OK(launch(kernel, 1, 1));
+        while (*flag != 1) usleep(100);
+        *flag = 2;
+        OK(clFinish(queue));
+    }
+}
+
+CASE(a_sub_device_runs_kernels) {
+    cl_uint units = QUERY(cl_uint, clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS), count;
+    cl_device_partition_property singly[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
+    cl_device_id parts[units];
+    EQUAL(clCreateSubDevices(device, singly, units, parts, &count), units > 1 ? CL_SUCCESS : CL_INVALID_VALUE);
+    if (units == 1) return;
+    EQUAL(count, units);
+    EQUAL(QUERY(cl_device_id, clGetDeviceInfo, parts[1], CL_DEVICE_PARENT_DEVICE), device);
+    EQUAL(REFUSED(clCreateCommandQueue, context, parts[1], 0), CL_INVALID_DEVICE);
+    context = CREATE(clCreateContext, NULL, 2, parts, NULL, NULL);
+    queue = CREATE(clCreateCommandQueue, context, parts[1], 0);
+    static int data[1 << 16];
+    cl_kernel kernel = kernel_of(COUNT, "");
+    pass(kernel, 0, data, sizeof data);
+    run(kernel, 1 << 16, 0);
+    for (int i = 0; i < 1 << 16; i++) EQUAL(data[i], 1);
+}
