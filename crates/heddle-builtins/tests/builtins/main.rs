@@ -1,0 +1,7 @@
+//! The built-ins, run through the whole pipeline.
+
+mod accuracy;
+mod checks;
+mod coverage;
+mod device;
+mod printf;
