@@ -104,7 +104,7 @@ impl Kernel {
         let start = Instant::now();
         let ended = Queue::new(QueueOptions::default()).submit(work, &[]).wait();
         let time = start.elapsed();
-        ended.map_err(|fault| Error::Launch(format!("the kernel failed: {fault:?}")))?;
+        ended.map_err(|fault| Error::Launch(format!("the kernel failed: {fault}")))?;
         arrays.into_iter().for_each(Array::finish);
         Ok(time)
     }

@@ -138,3 +138,38 @@ pub fn retire_standby() {
     drop(standby.take());
     *standby = Standby::Retired;
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn started() -> Clang {
+        Clang::start(&crate::clang_path().unwrap()).unwrap()
+    }
+
+    #[test]
+    fn a_standby_ends_when_its_host_is_gone() {
+        let mut clang = started();
+        clang.arguments = None;
+        assert!(clang.child.wait().unwrap().success());
+    }
+
+    #[test]
+    fn a_standby_that_died_or_stands_elsewhere_is_not_used() {
+        let mut clang = started();
+        assert!(clang.is_usable());
+        let directory = clang.directory.replace("/elsewhere".into());
+        assert!(!clang.is_usable());
+        clang.directory = directory;
+        clang.child.kill().unwrap();
+        clang.child.wait().unwrap();
+        assert!(!clang.is_usable());
+    }
+
+    #[test]
+    fn a_dismissed_standby_leaves_no_process() {
+        let mut standby = Standby::start(crate::clang_path().unwrap());
+        let process = format!("/proc/{}", standby.take().unwrap().child.id());
+        assert!(!Path::new(&process).exists());
+    }
+}
