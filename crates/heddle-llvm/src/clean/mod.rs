@@ -12,9 +12,11 @@ mod prune;
 mod tame;
 mod trips;
 mod unroll;
+mod words;
 
 pub use flow::Numbering;
 pub use tame::restrict_params;
+pub use words::{align_at, words};
 
 use crate::{Error, Module, fork};
 
@@ -46,6 +48,7 @@ impl Module<'_> {
         copies::copy_in_kernels(self.raw);
         if optimize {
             unroll::unroll(self.raw)?;
+            words::split_small_copies(self.raw);
             self.run_passes(&format!("function(sroa,{FINISH}),globaldce"))?;
         }
         Ok(())

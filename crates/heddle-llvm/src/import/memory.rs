@@ -6,25 +6,19 @@ use smallvec::{SmallVec, smallvec};
 use super::Refusal;
 use super::body::Body;
 use super::parts::{Part, Values};
+use crate::clean::{align_at, words};
 use crate::pairs::{self, ATOMICS, ORDERINGS};
-use crate::raw::{Opcode, Place, Type, Value};
-
-/// A copy or fill of up to this many words becomes plain accesses, which vectorize.
-const SMALL_COPY_WORDS: u64 = 64;
+use crate::raw::{Opcode, Type, Value};
 
 /// The access to what lies `offset` bytes further on.
 fn further(access: Access, offset: u64) -> Access {
-    Access { align: 1 << (offset | u64::from(access.align)).trailing_zeros(), ..access }
+    Access { align: align_at(access.align, offset), ..access }
 }
 
-/// Covers `size` bytes with integers of at most `widest` bytes, each with its offset.
-fn words(size: u64, widest: u64) -> impl Iterator<Item = (u64, ir::Type)> {
-    let mut done = 0;
-    std::iter::from_fn(move || {
-        let bytes = widest.min(1 << (size - done).checked_ilog2()?);
-        done += bytes;
-        Some((done - bytes, ir::Type::int(bytes as u32 * 8)?))
-    })
+/// The integers that an integer of an odd width is stored as, each with its offset.
+fn pieces(part: Part) -> impl Iterator<Item = (u64, ir::Type)> {
+    words(part.bits.div_ceil(8).into(), 8)
+        .filter_map(|(offset, bytes)| Some((offset, ir::Type::int(bytes as u32 * 8)?)))
 }
 
 impl Body<'_> {
@@ -119,7 +113,7 @@ impl Body<'_> {
                 continue;
             }
             let mut bits = None;
-            for (offset, ty) in words(part.bits.div_ceil(8).into(), 8) {
+            for (offset, ty) in pieces(part) {
                 let word = self.load_at(ty, pointer, part.offset + offset, access);
                 let word = self.moved(word, offset as i64 * 8, part.ty);
                 bits = Some(bits.map_or(word, |low| self.b.binary(BinaryOp::Or, low, word)));
@@ -141,7 +135,7 @@ impl Body<'_> {
                 self.store_at(value, pointer, part.offset, access);
                 continue;
             }
-            for (offset, ty) in words(part.bits.div_ceil(8).into(), 8) {
+            for (offset, ty) in pieces(part) {
                 let word = self.moved(value, offset as i64 * -8, ty);
                 self.store_at(word, pointer, part.offset + offset, access);
             }
@@ -179,52 +173,8 @@ impl Body<'_> {
 
     /// `llvm.memcpy` and `llvm.memmove`, or `llvm.memset` as `Op::MemFill`.
     pub fn copy_or_fill(&mut self, call: Value, op: Op) -> Result<Values, Refusal> {
-        let mut access = |index: u32| Access {
-            volatile: !call.operand(3).is_zero(),
-            ..Access::plain(
-                self.space(call.operand(index)),
-                call.number_attribute(Place::param(index as usize), "align").unwrap_or(1) as u32,
-            )
-        };
-        let (writes, reads) = (access(0), (op == Op::MemCopy).then(|| access(1)));
         let [to, from, size] = [0, 1, 2].map(|index| self.scalar(call.operand(index)));
-        let (to, from, size) = (to?, from?, size?);
-        // A private object stays lane by lane only if all its accesses have one size.
-        let widest = writes.align.min(reads.unwrap_or(writes).align).min(4).into();
-        let widest = self.element_size(call, widest);
-        let Some(size) = self.b.function.bits_of(size).filter(|&n| n <= SMALL_COPY_WORDS * widest)
-        else {
-            let size = self.b.resize(CastOp::ZExt, size, ir::Type::I64);
-            self.b.push(op, ir::Type::VOID, &[to, from, size]);
-            return Ok(Values::new());
-        };
-        let mut read = |(offset, ty): (u64, ir::Type)| match reads {
-            Some(access) => (offset, self.load_at(ty, from, offset, access)),
-            None => (offset, self.repeat_byte(from, ty)),
-        };
-        // All is read first, since the ranges may overlap.
-        for (offset, word) in words(size, widest).map(&mut read).collect::<Vec<_>>() {
-            self.store_at(word, to, offset, writes);
-        }
-        Ok(Values::new())
-    }
-
-    /// The size of the scalars in the private array that a copy touches, or else `otherwise`.
-    fn element_size(&self, copy: Value, otherwise: u64) -> u64 {
-        let mut objects = [0, 1].map(|index| copy.operand(index).base()).into_iter();
-        let object = objects.find(|object| object.is(Opcode::LLVMAlloca));
-        let inner = |ty: &Type| ty.member_count().filter(|&count| count > 0).map(|_| ty.member(0));
-        let scalar = std::iter::successors(object.map(Value::allocated_type), inner).last();
-        let size = scalar.filter(|ty| !ty.is_struct()).map(|ty| self.program.layout.size(ty));
-        size.filter(|size| [1, 2, 4, 8].contains(size)).unwrap_or(otherwise)
-    }
-
-    fn repeat_byte(&mut self, byte: ir::Value, ty: ir::Type) -> ir::Value {
-        const ONES: u64 = 0x0101_0101_0101_0101;
-        if let Some(bits) = self.b.function.bits_of(byte) {
-            return self.b.function.constant(ty, bits * ONES);
-        }
-        let wide = self.b.resize(CastOp::ZExt, byte, ty);
-        self.b.binary_imm(BinaryOp::Mul, wide, ONES as i64)
+        let size = self.b.resize(CastOp::ZExt, size?, ir::Type::I64);
+        self.push_call(op, call, &[to?, from?, size])
     }
 }

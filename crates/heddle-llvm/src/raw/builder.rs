@@ -133,6 +133,10 @@ impl Builder {
         Value(llvm!(LLVMBuildGEP2(self.raw, step.0, pointer.0, &mut index.0, 1, UNNAMED)))
     }
 
+    pub fn offset_in_bounds(&self, step: Type, pointer: Value, mut index: Value) -> Value {
+        Value(llvm!(LLVMBuildInBoundsGEP2(self.raw, step.0, pointer.0, &mut index.0, 1, UNNAMED)))
+    }
+
     pub fn member(&self, aggregate: Value, index: u32) -> Value {
         Value(llvm!(LLVMBuildExtractValue(self.raw, aggregate.0, index, UNNAMED)))
     }

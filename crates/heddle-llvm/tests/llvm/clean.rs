@@ -192,3 +192,16 @@ fn tables_and_arguments_are_not_copied_just_to_be_read() {
     run(&module, 3, &mut buffer, &[[10, 0, 0, 0]; 80].concat());
     assert_eq!(buffer, [12, 13, 15]);
 }
+
+#[test]
+fn a_struct_that_passes_through_needs_no_private_object() {
+    let module = import(&opencl(
+        "typedef struct { int changed, kept[5]; } S;
+         kernel void k(global S *p) { S s = p[0]; s.changed++; p[1] = s; }",
+    ));
+    assert!(kernel(&module).slots.is_empty(), "{module}");
+    assert_eq!(loads(kernel(&module)), 6);
+    let mut buffer = [[1, 2, 3, 4, 5, 6], [0; 6]];
+    run(&module, 1, &mut buffer, &[]);
+    assert_eq!(buffer[1], [2, 2, 3, 4, 5, 6]);
+}
