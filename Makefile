@@ -21,6 +21,11 @@ test: test-packages
 	rm -rf "$$CARGO_TARGET_DIR/test-cache"
 	XDG_CACHE_HOME="$$(realpath "$$CARGO_TARGET_DIR")/test-cache" cargo test --workspace --no-fail-fast
 
+## Times Heddle beside PoCL and Intel's runtime; see bench/README.md.
+bench: build
+	@scripts/need-packages python3-venv
+	bench/all.sh "$$CARGO_TARGET_DIR/release/libheddle_opencl.so" "$$CARGO_TARGET_DIR/bench"
+
 lint: packages
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Times a driver against both peers on each suite, and leaves the figures and a chart in a folder.
+set -euo pipefail
+driver=${1:?usage: all.sh DRIVER.so FOLDER} results=${2:?usage: all.sh DRIVER.so FOLDER}
+bench=$(dirname "$0")
+peers=$("$bench/peers.sh")
+eval "$peers"
+
+mkdir -p "$results"
+rm -f "$results"/{classic,varied}.json
+status=0
+for suite in classic varied; do
+    "$PYTHON" "$bench/run.py" --suite "$bench/$suite" --json "$results/$suite.json" \
+        heddle="$driver" pocl="$POCL" intel="$INTEL" || status=1
+done
+"$PYTHON" "$bench/chart.py" "$results"/{classic,varied}.json --output "$results/chart.svg"
+echo "The figures and the chart are in $results"
+exit $status
