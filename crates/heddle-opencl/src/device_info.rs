@@ -143,7 +143,11 @@ fn language_info(query: cl_device_info, answer: Answer) -> Result {
         CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => {
             answer.ulong(ATOMICS | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM)
         }
-        CL_DEVICE_HALF_FP_CONFIG | CL_DEVICE_DOUBLE_FP_CONFIG => answer.ulong(IEEE_ARITHMETIC),
+        CL_DEVICE_HALF_FP_CONFIG => answer.ulong(IEEE_ARITHMETIC),
+        // Programs for OpenCL 1.x expect these two, which OpenCL C offers in its conversions.
+        CL_DEVICE_DOUBLE_FP_CONFIG => {
+            answer.ulong(IEEE_ARITHMETIC | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF)
+        }
         CL_DEVICE_SINGLE_FP_CONFIG => {
             answer.ulong(IEEE_ARITHMETIC | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)
         }
