@@ -136,7 +136,7 @@ impl Cpu {
             vector_bits,
             vector_registers,
             mask_registers: self.level == Level::Avx512,
-            gather_cost: if has_quick_gathers { 4 } else { 8 },
+            gather_cost: if has_quick_gathers { 7 } else { 10 },
             tune: true,
         }
     }

@@ -40,6 +40,10 @@ pub fn compile(
     trace.run("place-private", &mut f, |f| place_private(f, &layout, has_cuts, &mut memory));
     trace.run("split-inductions", &mut f, |f| split_inductions(f, layout.scope()));
 
+    if target.tune {
+        trace.run("prefetch-ahead", &mut f, |f| prefetch_ahead(f, layout.scope()));
+    }
+
     let uniformity = Analyzed::new(&f, layout.scope()).uniformity;
     let polling = if yields { polling_loops(&f) } else { Vec::new() };
     let cuts = place_cuts(&mut f, layout.scope(), &polling);

@@ -8,7 +8,7 @@ mod arithmetic;
 mod constants;
 mod digits;
 
-use crate::{BinaryOp, Builder, CastOp, Inst, IntCmp, Op, Type, Value};
+use crate::{BinaryOp, Builder, CastOp, Flags, Inst, IntCmp, Op, Type, Value};
 
 impl Builder<'_> {
     /// A value that can stand for `inst`, built from its operands, if there is a simpler one.
@@ -25,6 +25,13 @@ impl Builder<'_> {
                 self.fold_binary(op, a, b, inst.flags)
             }
             (&Op::IntCmp(test), &[a, b]) => self.fold_compare(test, a, b, inst.ty),
+            (Op::Cast(CastOp::SExt), &[a])
+                if inst.flags.contains(Flags::FAR_FROM_WRAP)
+                    && let Some((rest, constant)) = self.split_small_constant(a, 4) =>
+            {
+                let rest = self.push_with(inst.op.clone(), inst.ty, &[rest], inst.flags);
+                Some(self.binary_imm(BinaryOp::Add, rest, constant))
+            }
             (&Op::Cast(op), &[a]) => self.fold_cast(op, a, inst.ty),
             (Op::Select, &[condition, a, b]) => self.fold_select(condition, a, b),
             (&Op::Offset(scale), &[pointer, index]) => self.fold_offset(pointer, index, scale),
@@ -53,6 +60,44 @@ impl Builder<'_> {
         let inst = &self.function[value];
         (inst.op == Op::Binary(op)).then_some(())?;
         Some((inst.args[0], self.function.signed_of(inst.args[1])?))
+    }
+
+    /// A sum as the rest and a small constant that is added somewhere within it.
+    fn split_small_constant(&mut self, sum: Value, depth: u32) -> Option<(Value, i64)> {
+        const SMALL: i64 = 1 << 14;
+        let inst = self.function[sum].clone();
+        let (Op::Binary(op), &[a, b]) = (&inst.op, inst.args.as_slice()) else { return None };
+        let depth = depth.checked_sub(1).filter(|_| !inst.ty.is_vector())?;
+        let (args, constant) = match (op, self.function.signed_of(b)) {
+            (BinaryOp::Add, Some(constant)) => {
+                return (-SMALL..SMALL).contains(&constant).then_some((a, constant));
+            }
+            (BinaryOp::Mul, Some(factor @ 1..=64)) => {
+                let (rest, constant) = self.split_small_constant(a, depth.min(1))?;
+                ([rest, b], constant * factor)
+            }
+            (BinaryOp::Add | BinaryOp::Sub, None) => match self.split_small_constant(a, depth) {
+                Some((rest, constant)) => ([rest, b], constant),
+                None => {
+                    let (rest, constant) = self.split_small_constant(b, depth)?;
+                    ([a, rest], if *op == BinaryOp::Sub { -constant } else { constant })
+                }
+            },
+            _ => return None,
+        };
+        let fits = |value: Value| self.function[value].flags.contains(Flags::NO_SIGNED_WRAP);
+        let changed = if args[0] == a { b } else { a };
+        // Only the outermost sum is known to be far from wrapping.
+        let flags = if depth == 3
+            && fits(sum)
+            && fits(changed)
+            && self.with_constant(changed, BinaryOp::Add).is_some()
+        {
+            Flags::NO_SIGNED_WRAP
+        } else {
+            Flags::empty()
+        };
+        Some((self.push_with(inst.op.clone(), inst.ty, &args, flags), constant))
     }
 
     fn fold_compare(&mut self, test: IntCmp, a: Value, b: Value, ty: Type) -> Option<Value> {

@@ -43,8 +43,34 @@ impl Cluster {
         self.members.iter().map(|&(_, offset)| offset).min().unwrap_or(0)
     }
 
+    /// Which element each member uses, counted from the lowest.
+    pub fn places(&self) -> Vec<u32> {
+        let lowest = self.lowest_offset();
+        self.members
+            .iter()
+            .map(|&(_, offset)| ((offset - lowest) / self.element_bytes) as u32)
+            .collect()
+    }
+
+    /// The elements from the first member to the last, if one access for each lane should take
+    /// them where the lanes are scattered. Loads may read over gaps.
+    pub fn block_length(&self) -> Option<u32> {
+        let (length, used) = (self.places().into_iter().max()? + 1, self.members.len() as u32);
+        (used > 1 && length <= if self.is_store { used } else { 2 * used }).then_some(length)
+    }
+
+    /// Whether the lanes are scattered, but the rows under a lane are neighbours in memory.
+    pub fn walks_columns(&self, code: &Analyzed) -> bool {
+        let is_lone = self.pattern == Pattern::Scattered && self.members.len() == 1;
+        is_lone && self.element_bytes <= 8 && code.shape(self.root).y() == Some(self.element_bytes)
+    }
+
     fn admits(&self, root: Value, offset: i64, bytes: i64) -> bool {
-        let Pattern::Run(elements @ 2..) = self.pattern else { return false };
+        let elements = match self.pattern {
+            Pattern::Run(elements) => elements.max(1),
+            Pattern::Scattered if bytes <= 8 => LONGEST_RUN,
+            _ => return false,
+        };
         let fits = |&(_, other): &(Value, i64)| {
             let distance = offset.abs_diff(other);
             distance != 0 && distance < (elements * bytes) as u64 && distance as i64 % bytes == 0

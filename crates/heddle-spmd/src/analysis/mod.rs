@@ -15,7 +15,7 @@ pub use guess::{Guess, Step};
 use heddle_ir::graph::Graph;
 use heddle_ir::{Block, Function, SecondaryMap, Value};
 pub use polling::polling_loops;
-pub use shape::{Scope, Shape};
+pub use shape::{Scope, Shape, stride_of};
 pub use structure::Structure;
 pub use uniformity::{Lanes, Uniformity};
 pub use weight::{Weights, weight_of};

@@ -1,6 +1,6 @@
 //! Splitting blocks and edges, and replacing instructions.
 
-use heddle_ir::graph::Graph;
+use heddle_ir::graph::{Graph, LoopData};
 use heddle_ir::{Block, Builder, Edge, Function, SecondaryMap, Terminator, Value};
 
 /// Moves all but the first `kept` instructions, and the terminator, to a new block.
@@ -30,6 +30,15 @@ pub fn incoming(function: &Function, graph: &Graph, block: Block) -> Vec<(Block,
         targets.filter(move |&(_, target)| target == block).map(move |(index, _)| (source, index))
     };
     sources.into_iter().flat_map(edges_of).collect()
+}
+
+/// Sends the edges that enter a loop to another header with the same parameters.
+pub fn enter_instead(function: &mut Function, graph: &Graph, data: &LoopData, header: Block) {
+    for (source, index) in incoming(function, graph, data.header) {
+        if !data.blocks.contains(&source) {
+            function[source].terminator.edges_mut()[index].target = header;
+        }
+    }
 }
 
 /// Offers each instruction, after those it uses, to `replace`, which may build a value to stand

@@ -15,6 +15,14 @@ impl<'s> Copier<'s> {
         Copier { source, values: FxHashMap::default(), blocks: FxHashMap::default() }
     }
 
+    /// Copies into a clone of the source, where what is not copied stands for itself.
+    pub fn within(source: &'s Function) -> Copier<'s> {
+        Copier {
+            values: source.values.keys().map(|value| (value, value)).collect(),
+            ..Copier::new(source)
+        }
+    }
+
     /// Makes all copies be for the first work-item of the group.
     pub fn at_origin(mut self, target: &mut Function) -> Copier<'s> {
         for (value, inst) in self.source.values.iter() {
@@ -61,7 +69,8 @@ impl<'s> Copier<'s> {
         self.expression(builder, value, Flags::all())
     }
 
-    fn expression(&mut self, builder: &mut Builder, value: Value, dropped: Flags) -> Value {
+    /// Copies an expression without the flags in `dropped`.
+    pub fn expression(&mut self, builder: &mut Builder, value: Value, dropped: Flags) -> Value {
         let source = self.source;
         if source[value].op.is_constant() || self.values.contains_key(&value) {
             return self.value(builder.function, value);

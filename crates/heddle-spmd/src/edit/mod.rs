@@ -6,7 +6,7 @@ mod counted;
 mod memory;
 mod variables;
 
-pub use blocks::{incoming, rewrite, split_after, split_edge};
+pub use blocks::{enter_instead, incoming, rewrite, split_after, split_edge};
 pub use copy::Copier;
 pub use counted::for_each;
 pub use memory::{load_value, store_value};

@@ -12,7 +12,7 @@ use super::fast_copy::fast_copy;
 use crate::analysis::{Analyzed, Scope};
 use crate::edit::{Copier, for_each};
 use crate::layout::needs_warp;
-use crate::passes::{Stage, is_per_item, normalize, peel_loops};
+use crate::passes::{Stage, is_per_item, normalize, peel_loops, unroll_row_walks};
 use crate::vectorize::{Gang, Surroundings, vectorize};
 use crate::{Note, RegionReport};
 
@@ -50,6 +50,7 @@ pub fn aggregate(b: &mut Builder, stage: &Stage, setting: Setting) -> Option<Reg
     let mut wide = narrow;
     if tune {
         peel_loops(&mut main, Scope { extent });
+        unroll_row_walks(&mut main, Scope { extent }, narrow.row_width);
         wide = if in_warps { narrow } else { choose_gang(&main, narrow, extent, setting.target) };
     }
 

@@ -66,6 +66,8 @@ struct Model {
     /// The longest dependent chain that the next trip, or the next gang, must wait for.
     latency: f64,
     is_loop: bool,
+    /// The accesses that are gathers unless the gang transposes.
+    column_walks: f64,
     /// The share of the work that lanes do or skip by their data.
     divergence: f64,
     size: f64,
@@ -101,6 +103,7 @@ impl Model {
             target,
             all: Tallies::default(),
             latency: 0.0,
+            column_walks: 0.0,
             is_loop: hottest.is_some(),
             divergence: masked.count() as f64 / blocks.len() as f64,
             size: code.insts().filter(|&inst| !code.shape(inst).is_uniform()).count() as f64,
@@ -159,7 +162,14 @@ impl Model {
                 Pattern::Run(step) => {
                     each * registers * step.abs() as f64 * f64::from(narrow.part_rows)
                 }
-                Pattern::Scattered => members * gather * (0.5 + each) * registers.sqrt(),
+                Pattern::Scattered if cluster.walks_columns(code) => {
+                    self.column_walks += 1.0;
+                    0.0
+                }
+                Pattern::Scattered if cluster.block_length().is_some() => {
+                    gather + 3.0 * members * registers
+                }
+                Pattern::Scattered => members * gather * registers.sqrt(),
             };
             let root = code.shape(cluster.root);
             let is_single = root.x() == Some(0);
@@ -268,10 +278,21 @@ impl Model {
         }
         let available =
             if gang.width() == 1 { 12.0 } else { f64::from(self.target.vector_registers) - 3.0 };
-        ports[1] += (registers - available).max(0.0);
+        if gang.width() > 1 {
+            let (width, bands) = (f64::from(gang.width()), f64::from(gang.bands));
+            let each = if gang.transposes() { width / bands + bands.log2() } else { 1.5 * width };
+            ports[1] += self.column_walks * parts * each;
+        }
+        // A spill costs a store and a load on every trip, and upsets the allocation of the rest.
+        let spills = (registers - available).max(0.0) * if self.is_loop { 3.0 } else { 1.0 };
+        ports = ports.map(|cycles| cycles + spills);
         let throughput = ports[0].max(ports[1]) + 0.25 * ports[0].min(ports[1]);
         // Without a loop, the core overlaps successive gangs as far as its window reaches.
-        let overlap = if self.is_loop { 1.0 } else { (throughput / 40.0).min(1.0) };
+        let overlap = if self.is_loop {
+            1.0 - 0.5 * self.divergence * f64::from(gang.width() == 1)
+        } else {
+            (throughput / 40.0).min(1.0)
+        };
         let cycles = (throughput.powi(3) + (self.latency * overlap).powi(3)).cbrt();
 
         let lanes = parts * f64::from(gang.width());

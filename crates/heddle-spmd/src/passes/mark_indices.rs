@@ -42,7 +42,9 @@ fn marked(b: &mut Builder, index: Value, depth: u32) -> Option<Value> {
     use BinaryOp::{Add, Mul, Shl, Sub};
     if let Op::Cast(CastOp::SExt | CastOp::ZExt) = b.function[index].op {
         let narrow = b.function[index].args[0];
-        return (b.ty(narrow) == Type::I32).then(|| extended(b, narrow, DEPTH));
+        let extend = Op::Cast(CastOp::SExt);
+        return (b.ty(narrow) == Type::I32)
+            .then(|| b.push_with(extend, Type::I64, &[narrow], Flags::FAR_FROM_WRAP));
     }
     match small_operand(b.function, index).filter(|_| depth > 0)? {
         (op @ (Add | Sub), rest, by)
@@ -53,15 +55,4 @@ fn marked(b: &mut Builder, index: Value, depth: u32) -> Option<Value> {
         }
         _ => None,
     }
-}
-
-fn extended(b: &mut Builder, narrow: Value, depth: u32) -> Value {
-    if let Some((op @ (BinaryOp::Add | BinaryOp::Sub), rest, by)) =
-        small_operand(b.function, narrow)
-        && depth > 0
-    {
-        let rest = extended(b, rest, depth - 1);
-        return b.binary_imm(op, rest, by);
-    }
-    b.push_with(Op::Cast(CastOp::SExt), Type::I64, &[narrow], Flags::FAR_FROM_WRAP)
 }

@@ -54,9 +54,7 @@ fn is_worth_peeling(code: &Analyzed, data: &LoopData) -> bool {
 
 fn peel(function: &mut Function, code: &Analyzed, data: &LoopData) {
     let source = code.function;
-    let mut copier = Copier::new(source);
-    // The two functions share their numbering, so what the loop takes from outside stays as it is.
-    copier.values.extend(source.values.keys().map(|value| (value, value)));
+    let mut copier = Copier::within(source);
     for &block in &data.blocks {
         copier.declare(function, block);
     }
@@ -79,9 +77,5 @@ fn peel(function: &mut Function, code: &Analyzed, data: &LoopData) {
     let hand_over = Edge::new(data.header, &b.function[header].params);
     b.terminate(Terminator::Branch(sure, [edges[stays].clone(), hand_over]));
 
-    for (from, index) in edit::incoming(source, &code.structure.graph, data.header) {
-        if !data.blocks.contains(&from) {
-            function[from].terminator.edges_mut()[index].target = header;
-        }
-    }
+    edit::enter_instead(function, &code.structure.graph, data, header);
 }

@@ -42,6 +42,11 @@ impl Gang {
         self.extent()[1]
     }
 
+    /// Whether its rows are fit to be loaded as columns and transposed.
+    pub fn transposes(self) -> bool {
+        self.row_width > 1 && self.part_rows == 1 && self.bands >= 4 && self.bands.is_power_of_two()
+    }
+
     pub fn scope(self) -> Scope {
         Scope { extent: self.extent() }
     }

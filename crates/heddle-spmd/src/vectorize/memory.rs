@@ -81,6 +81,9 @@ impl Vectorizer<'_, '_> {
         let parts: Vec<usize> = (0..self.gang.parts()).collect();
         let mut loaded = Loaded::default();
         let Some(guess) = &cluster.guess else {
+            if cluster.walks_columns(self.code) && self.gang.transposes() && self.is_full(mask) {
+                return self.columns(cluster, mask);
+            }
             if cluster.pattern == Pattern::Scattered {
                 let text = if cluster.is_store { "scatter" } else { "gather" };
                 self.note(cluster.anchor(), text, Some(cluster.root));
@@ -230,6 +233,16 @@ impl Vectorizer<'_, '_> {
 
     fn scattered(&mut self, cluster: &Cluster, mask: &Mask, part: usize) -> Vec<Value> {
         let active = mask.parts[part];
+        if let Some(length) = cluster.block_length() {
+            return self.blocks(cluster, length, mask, part);
+        }
+        // Scalar accesses at constant distances beat a gather, as no lane has to be extracted.
+        if cluster.members.len() == 1
+            && self.code.shape(cluster.root).is_affine()
+            && self.is_true(active)
+        {
+            return self.blocks(cluster, 1, mask, part);
+        }
         let results = cluster.members.iter().filter_map(|&(member, offset)| {
             let (inst, access) = (&self.code.function[member], self.access_of(member));
             let addresses = self.addresses(cluster.root, offset, part);

@@ -6,6 +6,7 @@
 //! reuses equal instructions, which is how rows and parts come to share their work.
 
 mod atomics;
+mod blocks;
 mod control;
 mod gang;
 mod lanes;

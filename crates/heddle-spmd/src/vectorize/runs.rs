@@ -23,12 +23,6 @@ impl<'c> Run<'c> {
         self.step.unsigned_abs() as u32
     }
 
-    /// Which of a lane's elements each member uses.
-    fn places(&self) -> Vec<u32> {
-        let (lowest, bytes) = (self.cluster.lowest_offset(), self.cluster.element_bytes);
-        self.cluster.members.iter().map(|&(_, offset)| ((offset - lowest) / bytes) as u32).collect()
-    }
-
     /// The integer that holds all of a lane's elements, if they are narrow and all used. Shifts
     /// take it apart much faster than shuffles of bytes would.
     fn word(&self) -> Option<Type> {
@@ -41,8 +35,8 @@ impl<'c> Run<'c> {
 impl Vectorizer<'_, '_> {
     /// A vector for each member.
     pub(super) fn load_run(&mut self, run: &Run) -> Vec<Value> {
-        let (element, lanes) = (self.element_type(run), self.b.ty(run.active).lanes);
-        let (places, access) = (run.places(), self.run_access(run));
+        let (element, lanes) = (self.run_element(run), self.b.ty(run.active).lanes);
+        let (places, access) = (run.cluster.places(), self.cluster_access(run.cluster));
         let elements = if let Some(word) = run.word() {
             let address = self.run_address(run, 0);
             let words =
@@ -77,8 +71,8 @@ impl Vectorizer<'_, '_> {
 
     /// Takes a vector for each member.
     pub(super) fn store_run(&mut self, run: &Run, values: &[Value]) {
-        let (element, lanes) = (self.element_type(run), self.b.ty(run.active).lanes);
-        let (places, access) = (run.places(), self.run_access(run));
+        let (element, lanes) = (self.run_element(run), self.b.ty(run.active).lanes);
+        let (places, access) = (run.cluster.places(), self.cluster_access(run.cluster));
         let mut elements =
             vec![self.b.function.undef(element.with_lanes(lanes)); run.elements() as usize];
         for (&place, &value) in places.iter().zip(values) {
@@ -101,22 +95,27 @@ impl Vectorizer<'_, '_> {
         }
     }
 
-    /// The members' own type if they agree on one that can be shuffled as it is, else an integer.
-    fn element_type(&self, run: &Run) -> Type {
+    /// The members' own type if they agree on one, else an integer of their size.
+    pub(super) fn element_type(&self, cluster: &Cluster) -> Type {
         let function = self.code.function;
-        let mut types = run.cluster.members.iter().map(|&(member, _)| match function[member].op {
+        let mut types = cluster.members.iter().map(|&(member, _)| match function[member].op {
             Op::Store(_) => function[function[member].args[1]].ty,
             _ => function[member].ty,
         });
         let first = types.next().unwrap_or(Type::I8);
-        let agree = types.all(|ty| ty == first) && run.word().is_none();
+        let agree = types.all(|ty| ty == first);
         Type::int(first.bits()).filter(|_| !agree).unwrap_or(first)
     }
 
-    fn run_access(&self, run: &Run) -> Access {
-        let aligns = run.cluster.members.iter().map(|&(member, _)| self.access_of(member).align);
-        let align = aligns.fold(run.cluster.element_bytes as u32, u32::min);
-        Access { align, ..self.access_of(run.cluster.anchor()) }
+    fn run_element(&self, run: &Run) -> Type {
+        let element = self.element_type(run.cluster);
+        run.word().and(Type::int(element.bits())).unwrap_or(element)
+    }
+
+    pub(super) fn cluster_access(&self, cluster: &Cluster) -> Access {
+        let aligns = cluster.members.iter().map(|&(member, _)| self.access_of(member).align);
+        let align = aligns.fold(cluster.element_bytes as u32, u32::min);
+        Access { align, ..self.access_of(cluster.anchor()) }
     }
 
     /// The address of one of the vectors that cover the run.

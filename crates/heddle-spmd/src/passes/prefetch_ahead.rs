@@ -1,0 +1,138 @@
+//! Prefetches the memory that hardware cannot see coming.
+//!
+//! That is the next trips of a grid-stride loop, which jump by the whole range, and the next
+//! group's tile of a two-dimensional array, which is one short piece of each of many rows.
+
+use heddle_ir::{BinaryOp, Block, Builder, Flags, Function, Op, Query, Space, Type, Value};
+use rustc_hash::FxHashSet;
+
+use crate::analysis::{Analyzed, Scope, defining_blocks};
+use crate::edit::Copier;
+
+const TRIPS_AHEAD: i64 = 4;
+const GROUPS_AHEAD: i64 = 2;
+/// Hardware follows rows that are longer than this.
+const SHORT_ROW_BYTES: i64 = 256;
+const CACHE_LINE: i64 = 64;
+
+/// Takes and leaves a normalized function.
+pub fn prefetch_ahead(function: &mut Function, scope: Scope) {
+    let source = function.clone();
+    let code = Analyzed::new(&source, scope);
+    let homes = defining_blocks(&source, &code.structure.graph);
+    let mut covered = FxHashSet::default();
+    for block in code.blocks() {
+        let is_at_hand = |value: Value| {
+            homes[value].is_none_or(|home| {
+                home != block && code.structure.dominators.dominates(home, block)
+            })
+        };
+        for &inst in &source[block].insts {
+            let is_global = |space: Space| matches!(space, Space::Global | Space::Generic);
+            if !source[inst]
+                .op
+                .access()
+                .is_some_and(|access| access.is_plain() && is_global(access.space))
+            {
+                continue;
+            }
+            let (root, offset) = source.split_offset(source[inst].args[0]);
+            let Some(stride @ 1..=CACHE_LINE) = code.shape(root).x() else { continue };
+            let is_tile = code.shape(root).y().is_none()
+                && stride * i64::from(scope.extent[0]) <= SHORT_ROW_BYTES;
+            let moving = match code.structure.loops.innermost(block) {
+                Some(_) => grid_stride_counter(&code, block, root, &is_at_hand),
+                None if is_tile && is_unconditional(&code, block) => group_id(&source, root),
+                None => None,
+            };
+            if let Some(moving) =
+                moving.filter(|_| covered.insert((root, (offset + CACHE_LINE / 2) / CACHE_LINE)))
+            {
+                let rest = std::mem::take(&mut function[block].insts);
+                prefetch(&mut Builder::new(function, block), &source, source[inst].args[0], moving);
+                let added = std::mem::replace(&mut function[block].insts, rest);
+                let at = function[block].insts.iter().position(|&other| other == inst).unwrap_or(0);
+                function[block].insts.splice(at..at, added);
+            }
+        }
+    }
+}
+
+/// The value that an address moves with, and how far to look ahead.
+#[derive(Clone, Copy)]
+struct Moving {
+    value: Value,
+    step: Option<Value>,
+}
+
+/// Whether a block runs for more than a few work-items on the rim of a tile.
+fn is_unconditional(code: &Analyzed, block: Block) -> bool {
+    let above =
+        std::iter::successors(Some(block), |&below| code.structure.dominators.parent(below));
+    let mut gates = above
+        .filter(|&gate| !code.structure.is_label(gate))
+        .filter_map(|gate| code.divergent_condition(code.structure.dominators.parent(gate)?));
+    gates.all(|condition| !matches!(code.function[condition].op, Op::IntCmp(heddle_ir::IntCmp::Eq)))
+}
+
+/// The pure expression under a value.
+fn operations(function: &Function, value: Value) -> Vec<Value> {
+    let mut found = vec![value];
+    for index in 0..64 {
+        let Some(&next) = found.get(index) else { break };
+        let operands = function[next].args.iter().filter(|_| function[next].op.is_pure());
+        let fresh: Vec<Value> =
+            operands.copied().filter(|operand| !found.contains(operand)).collect();
+        found.extend(fresh);
+    }
+    found
+}
+
+fn group_id(function: &Function, address: Value) -> Option<Moving> {
+    let is_id = |&value: &Value| function[value].op == Op::Query(Query::GroupId(0));
+    operations(function, address).into_iter().find(is_id).map(|value| Moving { value, step: None })
+}
+
+fn grid_stride_counter(
+    code: &Analyzed,
+    block: Block,
+    address: Value,
+    is_at_hand: &dyn Fn(Value) -> bool,
+) -> Option<Moving> {
+    let (function, loops) = (code.function, &code.structure.loops);
+    let data = &loops.all[loops.innermost(block)?];
+    let next_values = &function[data.latches[0]].terminator.edges()[0].args;
+    let is_range = |value: Value| {
+        matches!(function[value].op, Op::Query(Query::GlobalSize(_) | Query::GroupCount(_)))
+    };
+    let used = operations(function, address);
+    function[data.header].params.iter().zip(next_values).find_map(|(&value, &next)| {
+        let (Op::Binary(BinaryOp::Add), &[a, b]) =
+            (&function[next].op, function[next].args.as_slice())
+        else {
+            return None;
+        };
+        let step = if a == value { b } else { (b == value).then_some(a)? };
+        (is_at_hand(step)
+            && used.contains(&value)
+            && operations(function, step).into_iter().any(is_range))
+        .then_some(Moving { value, step: Some(step) })
+    })
+}
+
+/// Computes the address again for a later value of what moves.
+fn prefetch(b: &mut Builder, source: &Function, address: Value, moving: Moving) {
+    let distance = match moving.step {
+        Some(step) => b.binary_imm(BinaryOp::Mul, step, TRIPS_AHEAD),
+        None => b.int(Type::I64, GROUPS_AHEAD),
+    };
+    let mut copier = Copier::within(source);
+    for value in operations(source, address) {
+        if source[value].op.is_pure() && operations(source, value).contains(&moving.value) {
+            copier.values.remove(&value);
+        }
+    }
+    copier.values.insert(moving.value, b.binary(BinaryOp::Add, moving.value, distance));
+    let ahead = copier.expression(b, address, Flags::all() - Flags::FAR_FROM_WRAP);
+    b.push(Op::Prefetch, Type::VOID, &[ahead]);
+}
