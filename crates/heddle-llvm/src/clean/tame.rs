@@ -32,8 +32,11 @@ pub fn tame(module: ModuleRef) {
 fn describe(function: Value, primitive: Primitive) {
     if primitive.is_pure() {
         function.add_number_attribute(FUNCTION, "memory", 0);
-        for attribute in ["nounwind", "willreturn", "speculatable"] {
-            function.add_attribute(FUNCTION, attribute);
+        function.add_attribute(FUNCTION, "nounwind");
+        function.add_attribute(FUNCTION, "willreturn");
+        // A call to SLEEF is often the rare path, and must stay behind its branch.
+        if !matches!(primitive, Primitive::Math) {
+            function.add_attribute(FUNCTION, "speculatable");
         }
     }
     for holder in function.calls().into_iter().chain([function]) {
