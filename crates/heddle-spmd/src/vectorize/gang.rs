@@ -64,6 +64,6 @@ impl Gang {
     /// The part that holds a segment, and the segment's first lane there.
     pub fn locate(self, segment: Segment) -> (usize, u32) {
         let part = segment.row / self.part_rows * self.columns + segment.x / self.row_width;
-        (part as usize, segment.row % self.part_rows * self.row_width)
+        (part as usize, segment.row % self.part_rows * self.row_width + segment.x % self.row_width)
     }
 }
