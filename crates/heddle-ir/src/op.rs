@@ -217,6 +217,18 @@ impl IntCmp {
         }
     }
 
+    /// The same test on unsigned numbers.
+    pub fn unsigned(self) -> IntCmp {
+        use IntCmp::*;
+        match self {
+            SLt => ULt,
+            SLe => ULe,
+            SGt => UGt,
+            SGe => UGe,
+            _ => self,
+        }
+    }
+
     pub fn is_signed(self) -> bool {
         use IntCmp::*;
         matches!(self, SLt | SLe | SGt | SGe)

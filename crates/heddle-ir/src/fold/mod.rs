@@ -121,10 +121,32 @@ impl Builder<'_> {
                 _ => {}
             }
         }
+        if let Some((extension, a, b)) = self.before_extension(a, b) {
+            let test = if extension == CastOp::ZExt { test.unsigned() } else { test };
+            return Some(self.compare(test, a, b));
+        }
         if let Some((a, b)) = self.narrowed(a, b) {
             return Some(self.compare(test, a, b));
         }
         self.compare_high_digits(test, a, b)
+    }
+
+    /// The narrow operands, if both values are the same extension of one type or fit it.
+    fn before_extension(&mut self, a: Value, b: Value) -> Option<(CastOp, Value, Value)> {
+        let Op::Cast(extension @ (CastOp::ZExt | CastOp::SExt)) = self.function[a].op else {
+            return None;
+        };
+        let (a, ty) = (self.operand(a, 0), self.ty(self.operand(a, 0)));
+        let b = match self.function.signed_of(b) {
+            Some(constant) => {
+                let bits = ty.wrap(constant as u64);
+                let extended =
+                    if extension == CastOp::ZExt { bits as i64 } else { ty.signed(bits) };
+                (extended == constant).then(|| self.int(ty, constant))?
+            }
+            None => (self.function[b].op == Op::Cast(extension)).then(|| self.operand(b, 0))?,
+        };
+        (self.ty(b) == ty && ty.bits() >= 8).then_some((extension, a, b))
     }
 
     /// Two `i64` scalars as `i32`, if both fit as signed numbers.

@@ -7,7 +7,7 @@ use heddle_ir::{BinaryOp, Block, Builder, Function, Op, Query, Type, Value};
 
 use super::Setting;
 use super::bounds::bounds;
-use super::choose_gang::{choose_gang, narrowest_gang};
+use super::choose_gang::{choose_gang, one_vector, one_warp};
 use super::fast_copy::fast_copy;
 use crate::analysis::{Analyzed, Scope};
 use crate::edit::{Copier, for_each};
@@ -38,7 +38,10 @@ pub fn aggregate(b: &mut Builder, stage: &Stage, setting: Setting) -> Option<Reg
         ends[0] = b.int(Type::I64, extent[0].into());
     }
     let reach = ends.map(|end| b.function.range(end).max.clamp(1, u16::MAX.into()) as u32);
-    let narrow = narrowest_gang(extent, reach, in_warps, setting.target);
+    let narrow = match in_warps {
+        true => one_warp(extent[0], setting.target),
+        false => one_vector(extent, reach, setting.target.lanes()),
+    };
     extent = std::array::from_fn(|axis| {
         reach[axis].next_multiple_of(narrow.extent()[axis]).min(extent[axis])
     });
@@ -51,7 +54,7 @@ pub fn aggregate(b: &mut Builder, stage: &Stage, setting: Setting) -> Option<Reg
     if tune {
         peel_loops(&mut main, Scope { extent });
         unroll_row_walks(&mut main, Scope { extent }, narrow.row_width);
-        wide = if in_warps { narrow } else { choose_gang(&main, narrow, extent, setting.target) };
+        wide = if in_warps { narrow } else { choose_gang(&main, extent, setting.target) };
     }
 
     let mut loops = Loops { stage, arguments: &arguments, notes: stage.notes.clone() };
@@ -59,7 +62,11 @@ pub fn aggregate(b: &mut Builder, stage: &Stage, setting: Setting) -> Option<Reg
     if wide == Gang::SINGLE && has_fast_copy {
         loops.run(b, &general, wide, (start, ends));
     } else if has_fast_copy {
-        let narrow = if wide.width() == 1 && !in_warps { Gang::SINGLE } else { narrow };
+        let narrow = if in_warps {
+            wide
+        } else {
+            one_vector(wide.extent(), wide.extent(), wide.width().min(narrow.width()))
+        };
         for_each_gang(b, wide, (start, ends), &mut |b, at| {
             let [declined, after] = [(); 2].map(|()| b.function.add_block());
             loops.gang(b, &main, wide, at, Some(declined));

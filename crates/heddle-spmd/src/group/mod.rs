@@ -3,6 +3,7 @@
 mod aggregate;
 mod bounds;
 mod choose_gang;
+mod cost;
 mod dispatch;
 mod fast_copy;
 mod interface;

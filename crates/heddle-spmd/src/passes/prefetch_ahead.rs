@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::analysis::{Analyzed, Scope, defining_blocks};
 use crate::edit::Copier;
 
-const TRIPS_AHEAD: i64 = 4;
+const TRIPS_AHEAD: i64 = 2;
 const GROUPS_AHEAD: i64 = 2;
 /// Hardware follows rows that are longer than this.
 const SHORT_ROW_BYTES: i64 = 256;

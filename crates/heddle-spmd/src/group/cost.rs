@@ -1,0 +1,321 @@
+//! The cost model: estimated cycles for each work-item in a region's hottest code.
+//!
+//! More parts hide the latency of a dependent chain and share loads between rows or columns, until
+//! the registers run out, too many lanes idle, or the code takes too long to compile. The figures
+//! are those of a core with two vector units and two load ports; only their ratios matter.
+
+use heddle_ir::{BinaryOp, Block, CastOp, EntitySet, Op, SecondaryMap, Type, UnaryOp, Value};
+use rustc_hash::FxHashMap;
+
+use crate::Target;
+use crate::analysis::{Analyzed, Lanes, Pattern, Shape, Weights, clusters, weight_of};
+use crate::vectorize::Gang;
+
+/// The general registers that scalar code has to spare.
+const SCALAR_REGISTERS: f64 = 12.0;
+/// The cycles of work over which a core overlaps one gang with the next.
+const WINDOW: f64 = 40.0;
+
+/// What one copy of some instructions costs.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    arithmetic: f64,
+    memory: f64,
+    /// The registers held at the fullest point.
+    registers: f64,
+}
+
+/// How often a gang repeats an instruction.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Copies {
+    One,
+    PerRow,
+    PerColumn,
+    PerPart,
+}
+
+impl Copies {
+    const ALL: [Copies; 4] = [Copies::One, Copies::PerRow, Copies::PerColumn, Copies::PerPart];
+
+    fn of(shape: Shape) -> Copies {
+        match (shape.x(), shape.y()) {
+            (Some(_), Some(_)) => Copies::One,
+            (Some(_), None) => Copies::PerRow,
+            (None, Some(0)) => Copies::PerColumn,
+            (None, _) => Copies::PerPart,
+        }
+    }
+
+    fn count(self, gang: Gang) -> f64 {
+        [1, gang.rows(), gang.columns, gang.parts() as u32][self as usize].into()
+    }
+}
+
+/// A region's costs for gangs made of one kind of part.
+pub struct Model {
+    target: Target,
+    part: Gang,
+    tallies: [Tally; 4],
+    /// The accesses that are gathers unless the gang transposes.
+    column_walks: f64,
+    /// The dependent chain that the next trip must wait for, or without a loop, the longest.
+    latency: f64,
+    is_loop: bool,
+    /// The share of the blocks that run under masks.
+    divergence: f64,
+    /// The instructions that each part adds to the code.
+    size: f64,
+}
+
+/// The blocks of the loop with the most work, without those of its inner loops.
+fn hottest_blocks(code: &Analyzed) -> Vec<Block> {
+    let (function, loops) = (code.function, &code.structure.loops);
+    let weights = Weights::new(function, &code.structure);
+    let mut work = FxHashMap::default();
+    for block in code.blocks() {
+        let own: u64 =
+            function[block].insts.iter().map(|&inst| weight_of(&function[inst].op)).sum();
+        // A masked loop often only finishes what its unmasked copy left.
+        let share = if code.uniformity.lanes(block) == Lanes::ALL { 2 } else { 1 };
+        *work.entry(loops.innermost(block)).or_insert(0) += own * share * weights.frequency(block);
+    }
+    let hottest =
+        work.into_iter().max_by_key(|&(this, work)| (work, this)).and_then(|(this, _)| this);
+    code.blocks().filter(|&block| loops.innermost(block) == hottest).collect()
+}
+
+impl Model {
+    pub fn new(code: &Analyzed, part: Gang, target: Target) -> Model {
+        let blocks = hottest_blocks(code);
+        let masked = blocks.iter().filter(|&&block| code.uniformity.lanes(block) != Lanes::ALL);
+        let mut model = Model {
+            target,
+            part,
+            tallies: Default::default(),
+            column_walks: 0.0,
+            latency: 0.0,
+            is_loop: code.structure.loops.innermost(blocks[0]).is_some(),
+            divergence: masked.count() as f64 / blocks.len() as f64,
+            size: code.insts().filter(|&inst| !code.shape(inst).is_uniform()).count() as f64,
+        };
+        let mut gathers = EntitySet::new();
+        for &block in &blocks {
+            model.count_arithmetic(code, block);
+            model.count_memory(code, block, &mut gathers);
+        }
+        model.count_registers(code, &blocks);
+        model.latency = model.chain(code, &blocks, &gathers);
+        model
+    }
+
+    fn is_scalar(&self) -> bool {
+        self.part.width() == 1
+    }
+
+    /// The registers that a part fills with elements of this size.
+    fn registers(&self, bits: u32) -> f64 {
+        (bits * self.part.width()).div_ceil(self.target.vector_bits.max(64)).into()
+    }
+
+    fn gather(&self) -> f64 {
+        f64::from(self.target.gather_cost * self.part.width()) / 4.0
+    }
+
+    fn count_arithmetic(&mut self, code: &Analyzed, block: Block) {
+        let (function, width) = (code.function, f64::from(self.part.width()));
+        for &value in &function[block].insts {
+            let (inst, shape) = (&function[value], code.shape(value));
+            let bits =
+                inst.args.iter().map(|&arg| function[arg].ty.bits()).fold(inst.ty.bits(), u32::max);
+            let registers = self.registers(bits);
+            self.tallies[Copies::of(shape) as usize].arithmetic += match inst.op {
+                Op::Load(access) | Op::Store(access) if access.ordering.is_none() => 0.0,
+                Op::Offset(_) | Op::Cast(CastOp::SExt) if inst.ty.bits() == 64 => 0.05,
+                _ if shape.is_affine() => 0.2,
+                Op::Binary(BinaryOp::FDiv) | Op::Unary(UnaryOp::Sqrt) => {
+                    (0.022 * f64::from(bits) * width).max(4.0)
+                }
+                Op::Binary(op) if op.is_division() => 8.0 + 0.5 * width,
+                Op::Math(_) => 40.0 * registers,
+                // A mask over several registers is split and joined.
+                Op::IntCmp(_) | Op::FloatCmp(_) | Op::Select => registers - 0.4,
+                _ if inst.op.is_pure() => 0.5 * registers,
+                Op::Set(_) | Op::Fence(_) | Op::Prefetch | Op::Surely => 0.5,
+                _ if self.is_scalar() => 2.0,
+                _ => 3.0 * width,
+            };
+        }
+        if code.divergent_condition(block).is_some() {
+            // Masks to combine, or for single lanes a branch that is hard to predict.
+            self.tallies[Copies::PerPart as usize].arithmetic +=
+                if self.is_scalar() { 1.5 } else { 1.0 };
+        }
+    }
+
+    fn count_memory(&mut self, code: &Analyzed, block: Block, gathers: &mut EntitySet<Value>) {
+        for cluster in clusters(code, block, self.part.row_width) {
+            let (members, root) = (cluster.members.len() as f64, code.shape(cluster.root));
+            let each = if cluster.is_store { 1.0 } else { 0.5 };
+            let registers = self.registers(8 * cluster.element_bytes as u32);
+            let is_contiguous = root.y().is_some()
+                && root.y() == root.x().map(|x| x.wrapping_mul(self.part.row_width.into()));
+            let pieces =
+                if is_contiguous { 1.0 } else { 2.0 * f64::from(self.part.part_rows) - 1.0 };
+            let cycles = match cluster.pattern {
+                Pattern::Single => each * pieces,
+                Pattern::Run(step) => each * (registers * step.abs() as f64).max(pieces),
+                Pattern::Scattered if cluster.walks_columns(code) => {
+                    self.column_walks += 1.0;
+                    0.0
+                }
+                Pattern::Scattered if cluster.block_length().is_some() => {
+                    self.gather() + 3.0 * members * registers
+                }
+                Pattern::Scattered => {
+                    gathers.extend(cluster.members.iter().map(|&(member, _)| member));
+                    members * self.gather() * (cluster.element_bytes as f64 / 4.0).max(1.0).sqrt()
+                }
+            };
+            // A guess costs its test, and fails more often the longer the row is.
+            let guessing = cluster
+                .guess
+                .as_ref()
+                .map_or(0.0, |_| 0.5 + self.gather() * f64::from(self.part.row_width) / 1024.0);
+            let distinct = Shape(root.0.map(|stride| stride.filter(|&stride| stride == 0)));
+            self.tallies[Copies::of(distinct) as usize].memory += cycles + guessing;
+        }
+    }
+
+    /// Finds the fullest point of the blocks, taken as one straight line that repeats.
+    fn count_registers(&mut self, code: &Analyzed, blocks: &[Block]) {
+        let function = code.function;
+        let mut inside = EntitySet::new();
+        inside.extend(
+            blocks
+                .iter()
+                .flat_map(|&b| function[b].params.iter().chain(&function[b].insts))
+                .copied(),
+        );
+        let mut uses = SecondaryMap::<Value, u32>::new();
+        code.insts().flat_map(|inst| &function[inst].args).for_each(|&arg| uses[arg] += 1);
+        let is_shared = |value: Value| code.shape(value).y() == Some(0);
+        let registers = |value: Value| match &function[value] {
+            inst if code.shape(value).is_affine() || inst.ty == Type::PTR => 0.0,
+            inst if inst.ty == Type::I1 => {
+                if self.target.mask_registers {
+                    0.0
+                } else {
+                    self.registers(32)
+                }
+            }
+            // A load that feeds one instruction is folded into it.
+            inst if matches!(inst.op, Op::Load(_)) && uses[value] == 1 && !is_shared(value) => 0.0,
+            inst => self.registers(inst.ty.bits()),
+        };
+        // Each pair counts the values of each part, then those that rows share.
+        let (mut now, mut fullest, mut invariant) = ([0.0; 2], [0.0; 2], [0.0; 2]);
+        let mut live = EntitySet::new();
+        for &block in blocks.iter().rev() {
+            let leaving = (None, function[block].terminator.operands().collect());
+            let steps = function[block]
+                .insts
+                .iter()
+                .rev()
+                .map(|&inst| (Some(inst), function[inst].args.to_vec()));
+            let params = function[block].params.iter().map(|&param| (Some(param), Vec::new()));
+            for (defined, operands) in [leaving].into_iter().chain(steps).chain(params) {
+                if let Some(value) = defined.filter(|&value| live.remove(value)) {
+                    now[usize::from(is_shared(value))] -= registers(value);
+                }
+                for operand in operands.into_iter().filter(|&operand| live.insert(operand)) {
+                    let counts = if inside.contains(operand) { &mut now } else { &mut invariant };
+                    counts[usize::from(is_shared(operand))] += registers(operand);
+                }
+                if 2.0 * now[0] + now[1] > 2.0 * fullest[0] + fullest[1] {
+                    fullest = now;
+                }
+            }
+        }
+        self.tallies[Copies::PerPart as usize].registers = fullest[0] + invariant[0];
+        self.tallies[Copies::PerColumn as usize].registers = fullest[1] + invariant[1];
+    }
+
+    /// Plays the blocks with unlimited units. In a loop, what counts is how much later each trip ends.
+    fn chain(&self, code: &Analyzed, blocks: &[Block], gathers: &EntitySet<Value>) -> f64 {
+        let function = code.function;
+        let mut ready = SecondaryMap::<Value, f64>::new();
+        let mut trip = || {
+            let mut end: f64 = 0.0;
+            for &block in blocks {
+                for &value in
+                    function[block].insts.iter().filter(|&&value| !code.shape(value).is_affine())
+                {
+                    let inst = &function[value];
+                    let start = inst.args.iter().map(|&arg| ready[arg]).fold(0.0, f64::max);
+                    ready[value] = start
+                        + match inst.op {
+                            _ if gathers.contains(value) => 1.5 * self.gather(),
+                            Op::Binary(BinaryOp::FDiv)
+                            | Op::Unary(UnaryOp::Sqrt | UnaryOp::Rsqrt) => 18.0,
+                            Op::Binary(op) if op.is_division() => 30.0,
+                            Op::Load(_) | Op::Binary(BinaryOp::Mul) => 5.0,
+                            Op::IntCmp(_) | Op::FloatCmp(_) if !self.is_scalar() => 3.0,
+                            Op::Offset(_) | Op::Cast(CastOp::Bitcast | CastOp::SExt) => 0.0,
+                            _ => {
+                                if inst.ty.is_float() {
+                                    4.0
+                                } else {
+                                    1.0
+                                }
+                            }
+                        };
+                    end = end.max(ready[value]);
+                }
+                for edge in function[block].terminator.edges() {
+                    let times: Vec<f64> = edge.args.iter().map(|&arg| ready[arg]).collect();
+                    function[edge.target]
+                        .params
+                        .iter()
+                        .zip(times)
+                        .for_each(|(&param, time)| ready[param] = ready[param].max(time));
+                }
+            }
+            end
+        };
+        let first = trip();
+        if self.is_loop { ([(); 4].map(|()| trip())[3] - first) / 4.0 } else { first }
+    }
+
+    pub fn cost(&self, gang: Gang) -> f64 {
+        let total = |of: fn(&Tally) -> f64| {
+            Copies::ALL
+                .iter()
+                .zip(&self.tallies)
+                .map(|(copies, tally)| copies.count(gang) * of(tally))
+                .sum::<f64>()
+        };
+        let (parts, width, bands) =
+            (gang.parts() as f64, f64::from(gang.width()), f64::from(gang.bands));
+        let column_walk =
+            if gang.transposes() { width / bands + bands.log2() } else { 1.5 * width };
+        let available = if self.is_scalar() {
+            SCALAR_REGISTERS
+        } else {
+            f64::from(self.target.vector_registers) - 3.0
+        };
+        // In a loop, a spill costs a store and a load on every trip and upsets the other registers.
+        let spills = (total(|tally| tally.registers) - available).max(0.0)
+            * if self.is_loop { 3.0 } else { 1.0 };
+        let arithmetic = 1.0 + total(|tally| tally.arithmetic) + spills;
+        let memory = total(|tally| tally.memory) + self.column_walks * parts * column_walk + spills;
+        let throughput = arithmetic.max(memory) + 0.25 * arithmetic.min(memory);
+        let exposed = if self.is_loop { 1.0 } else { (throughput / WINDOW).min(1.0) };
+        let cycles = (throughput.powi(3) + (self.latency * exposed).powi(3)).cbrt();
+
+        let lanes = parts * width;
+        // Interleaved single lanes lose their branches, and pay for every access to be guarded.
+        let idle = if self.is_scalar() { parts - 1.0 } else { 0.1 * lanes.log2() + 0.02 * parts };
+        let compile_time = 1.0 + self.size * parts / if self.is_loop { 6000.0 } else { 1500.0 };
+        cycles / lanes * (1.0 + self.divergence * idle) * compile_time
+    }
+}
