@@ -10,6 +10,7 @@ const FOLDERS: &[&str] = &[
     "heddle-compiler/src",
     "heddle-ir/src",
     "heddle-llvm/src",
+    "heddle-ptx/src",
     "heddle-spmd/src",
 ];
 

@@ -115,6 +115,14 @@ fn supply_definitions(llvm: &mut heddle_llvm::Module, language: Language) -> Res
             let types = site.args.iter().map(|arg| arg.ty.as_str());
             heddle_builtins::printf::lower_call(&site.symbol, types)
         })?;
+    } else {
+        llvm.replace_inline_asm(|asm, site| {
+            let inputs: Vec<_> = site.args.iter().map(|arg| arg.ty.as_str()).collect();
+            let (text, constraints) = (&asm.text, &asm.constraints);
+            let (symbol, result) = (&site.symbol, &site.result);
+            let asm = heddle_ptx::Asm { symbol, text, constraints, result, inputs: &inputs };
+            heddle_ptx::translate(&asm).map_err(|error| error.to_string())
+        })?;
     }
     let undefined = llvm.undefined_functions();
     let names = undefined.iter().map(|function| function.name.as_str());

@@ -1,0 +1,97 @@
+//! PTX's scalar types.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Untyped bits and predicates too.
+    Unsigned,
+    Signed,
+    Float,
+    /// bfloat16, which is kept as its bits.
+    Brain,
+    Pointer,
+}
+
+/// Displays as LLVM's type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Type {
+    pub kind: Kind,
+    pub bits: u32,
+}
+
+impl Type {
+    pub const PRED: Type = Type::unsigned(1);
+    pub const U32: Type = Type::unsigned(32);
+    pub const U64: Type = Type::unsigned(64);
+    pub const F32: Type = Type { kind: Kind::Float, bits: 32 };
+    pub const POINTER: Type = Type { kind: Kind::Pointer, bits: 64 };
+
+    pub const fn unsigned(bits: u32) -> Type {
+        Type { kind: Kind::Unsigned, bits }
+    }
+
+    pub fn from_ptx(name: &str) -> Option<Type> {
+        let (letters, digits) = name.split_at(name.find(char::is_numeric).unwrap_or(name.len()));
+        let kind = match (letters, digits) {
+            ("pred", "") => return Some(Type::PRED),
+            ("b" | "u", "8" | "16" | "32" | "64") => Kind::Unsigned,
+            ("s", "8" | "16" | "32" | "64") => Kind::Signed,
+            ("f", "16" | "32" | "64") => Kind::Float,
+            ("bf", "16") => Kind::Brain,
+            _ => return None,
+        };
+        Some(Type { kind, bits: digits.parse().ok()? })
+    }
+
+    pub fn from_llvm(name: &str) -> Option<Type> {
+        match name {
+            "ptr" => Some(Type::POINTER),
+            "i1" => Some(Type::PRED),
+            "half" => Type::from_ptx("f16"),
+            "float" => Type::from_ptx("f32"),
+            "double" => Type::from_ptx("f64"),
+            _ => Type::from_ptx(&format!("u{}", name.strip_prefix('i')?)),
+        }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self.kind, Kind::Float | Kind::Brain)
+    }
+
+    pub fn is_signed(self) -> bool {
+        self.kind == Kind::Signed
+    }
+
+    pub fn with_bits(self, bits: u32) -> Type {
+        Type { bits, ..self }
+    }
+
+    /// How LLVM's names for signed and unsigned operations start.
+    pub fn sign(self) -> char {
+        if self.is_signed() { 's' } else { 'u' }
+    }
+
+    /// The type as part of an intrinsic's name.
+    pub fn suffix(self) -> String {
+        format!("{}{}", if self.kind == Kind::Float { 'f' } else { 'i' }, self.bits)
+    }
+
+    /// The least and the greatest value of an integer type.
+    pub fn range(self) -> (i128, i128) {
+        let least = if self.is_signed() { -(1 << (self.bits - 1)) } else { 0 };
+        (least, least + (1 << self.bits) - 1)
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match (self.kind, self.bits) {
+            (Kind::Pointer, _) => formatter.write_str("ptr"),
+            (Kind::Float, 16) => formatter.write_str("half"),
+            (Kind::Float, 32) => formatter.write_str("float"),
+            (Kind::Float, _) => formatter.write_str("double"),
+            (_, bits) => write!(formatter, "i{bits}"),
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Special registers, warp instructions, barriers and jumps.
+
+use crate::Result;
+use crate::emitter::{Emitter, Value};
+use crate::parse::{Instruction, Operand};
+use crate::types::Type;
+
+fn word(value: impl Into<i128>) -> Value {
+    Value::constant(Type::U32, value)
+}
+
+fn lane(e: &mut Emitter) -> Value {
+    let id = e.pure(Type::U64, "__heddle_local_linear_id", &[]);
+    let id = e.reinterpret(&id, Type::U32);
+    e.with("and", &id, 31)
+}
+
+fn host_context(e: &mut Emitter) -> Value {
+    e.pure(Type::POINTER, "__heddle_host_context", &[])
+}
+
+pub fn special_register(e: &mut Emitter, name: &str) -> Option<Value> {
+    if let Some((vector, axis)) = name.split_once('.') {
+        let axis = ["x", "y", "z"].iter().position(|known| *known == axis)?;
+        let query = match vector {
+            "%tid" => "__heddle_local_id",
+            "%ntid" => "__heddle_local_size",
+            "%ctaid" => "__heddle_group_id",
+            "%nctaid" => "__heddle_group_count",
+            _ => return None,
+        };
+        return Some(e.pure(Type::U64, query, &[&word(axis as u32)]));
+    }
+    if let Some(relation) = name.strip_prefix("%lanemask_") {
+        let (lanes, inverted) = match relation {
+            "eq" => (1, 0),
+            "ge" => (-1, 0),
+            "gt" => (-2, 0),
+            "lt" => (-1, -1),
+            "le" => (-2, -1),
+            _ => return None,
+        };
+        let lane = lane(e);
+        let moved = e.binary("shl", &word(lanes), &lane);
+        return Some(e.with("xor", &moved, inverted));
+    }
+    Some(match name {
+        "%laneid" => lane(e),
+        "%warpid" => {
+            let id = e.pure(Type::U64, "__heddle_local_linear_id", &[]);
+            e.with("lshr", &id, 5)
+        }
+        "WARP_SZ" => word(32),
+        "%nwarpid" => word(64),
+        // Nothing may rely on where a block runs, so all are said to run in one place.
+        "%smid" => word(0),
+        "%nsmid" => word(1),
+        "%dynamic_smem_size" => e.pure(Type::U64, "__heddle_dynamic_local_size", &[]),
+        "%clock" | "%clock64" | "%globaltimer" => {
+            let context = host_context(e);
+            e.call(Type::U64, "__heddle_host_clock", &[&context])
+        }
+        _ => return None,
+    })
+}
+
+/// The lanes that an instruction meets, its destination, and its `count` other sources.
+struct Meeting {
+    kind: &'static str,
+    members: Value,
+    destination: Operand,
+    sources: Vec<Operand>,
+}
+
+impl Meeting {
+    fn take(e: &mut Emitter, i: &mut Instruction, count: usize) -> Result<Meeting> {
+        let is_named = i.take("sync");
+        let (destination, mut sources) = i.split(count + usize::from(is_named))?;
+        let members =
+            e.read(&sources.pop_if(|_| is_named).unwrap_or(Operand::Integer(-1)), Type::U32)?;
+        Ok(Meeting {
+            kind: if is_named { "named" } else { "active" },
+            members,
+            destination,
+            sources,
+        })
+    }
+
+    fn ballot(&self, e: &mut Emitter, vote: &Value) -> Value {
+        e.call(Type::U32, &format!("__heddle_warp_ballot_{}", self.kind), &[&self.members, vote])
+    }
+}
+
+pub fn shuffle(e: &mut Emitter, i: &mut Instruction) -> Result {
+    i.take_type(|ty| ty == Type::U32)?;
+    let (mode, meeting) = (i.take_one(&["up", "down", "bfly", "idx"])?, Meeting::take(e, i, 3)?);
+    let sources = e.read_all(&meeting.sources, Type::U32)?;
+    let (lane, step) = (lane(e), e.with("and", &sources[1], 31));
+    // The last source holds the lane to stop at, and above it the bits that choose a segment.
+    let segment_bits = e.with("lshr", &sources[2], 8);
+    let first = e.binary("and", &lane, &segment_bits);
+    let free_bits = e.with("xor", &segment_bits, 31);
+    let free_bits = e.with("and", &free_bits, 31);
+    let [limit, indexed] = [&sources[2], &step].map(|place| {
+        let within = e.binary("and", place, &free_bits);
+        e.binary("or", &first, &within)
+    });
+    let wanted = match mode {
+        "up" => e.binary("sub", &lane, &step),
+        "down" => e.binary("add", &lane, &step),
+        "bfly" => e.binary("xor", &lane, &step),
+        _ => indexed,
+    };
+    let valid = e.compare(if mode == "up" { "sge" } else { "sle" }, &wanted, &limit);
+    let source = e.select(&valid, &wanted, &lane);
+    let name = format!("__heddle_warp_shuffle_{}_i32", meeting.kind);
+    let result = e.call(Type::U32, &name, &[&meeting.members, &sources[0], &source]);
+    e.write_pair(&meeting.destination, &result, &valid)
+}
+
+pub fn vote(e: &mut Emitter, i: &mut Instruction) -> Result {
+    i.take_type(|ty| ty == Type::U32 || ty == Type::PRED)?;
+    if i.opcode() == "activemask" {
+        let meeting = Meeting::take(e, i, 0)?;
+        let lanes = meeting.ballot(e, &Value::constant(Type::PRED, 1));
+        return e.write(&meeting.destination, &lanes);
+    }
+    let (mode, meeting) = (i.take_one(&["ballot", "any", "all", "uni"])?, Meeting::take(e, i, 1)?);
+    let yes = e.read(&meeting.sources[0], Type::PRED)?;
+    let no = e.with("xor", &yes, 1);
+    let mut count = |test, vote| {
+        let lanes = meeting.ballot(e, vote);
+        e.compare_with(test, &lanes, 0)
+    };
+    let result = match mode {
+        "any" => count("ne", &yes),
+        "all" => count("eq", &no),
+        "uni" => {
+            let (none, all) = (count("eq", &yes), count("eq", &no));
+            e.binary("or", &none, &all)
+        }
+        _ => meeting.ballot(e, &yes),
+    };
+    e.write(&meeting.destination, &result)
+}
+
+/// `match` and `redux`.
+pub fn combine(e: &mut Emitter, i: &mut Instruction) -> Result {
+    let (ty, meeting) =
+        (i.take_type(|ty| !ty.is_float() && ty.bits >= 32)?, Meeting::take(e, i, 1)?);
+    let (value, kind) =
+        (e.read(&meeting.sources[0], ty)?, format!("{}_{}", meeting.kind, ty.suffix()));
+    if i.opcode() == "redux" {
+        let operation = i.take_one(&["add", "and", "or", "xor", "min", "max"])?;
+        let sign = if operation.starts_with('m') { ty.sign().to_string() } else { String::new() };
+        let name = format!("__heddle_warp_reduce_{sign}{operation}_{kind}");
+        let result = e.call(ty, &name, &[&meeting.members, &value]);
+        return e.write(&meeting.destination, &result);
+    }
+    let alike =
+        e.call(Type::U32, &format!("__heddle_warp_match_{kind}"), &[&meeting.members, &value]);
+    if i.take_one(&["any", "all"])? == "any" {
+        return e.write(&meeting.destination, &alike);
+    }
+    let present = meeting.ballot(e, &Value::constant(Type::PRED, 1));
+    let all = e.compare("eq", &alike, &present);
+    let result = e.select(&all, &present, &word(0));
+    e.write_pair(&meeting.destination, &result, &all)
+}
+
+/// A barrier for only some of a block's threads is not supported.
+pub fn barrier(e: &mut Emitter, i: &mut Instruction) -> Result {
+    i.take_one(&["sync"])?;
+    i.drop_if(|modifier| ["cta", "aligned"].contains(&modifier));
+    let [operand] = i.operands().map_err(|_| i.unsupported())?;
+    if i.take("warp") {
+        let members = e.read(&operand, Type::U32)?;
+        e.perform("__heddle_warp_sync_named", &[&members]);
+    } else {
+        e.perform("__heddle_barrier", &[]);
+    }
+    Ok(())
+}
+
+pub fn leave(e: &mut Emitter, i: &mut Instruction) -> Result {
+    if i.opcode() == "bra" {
+        i.take("uni");
+        let [Operand::Name(label)] = i.operands()? else { return Err(i.misfit()) };
+        return e.jump(&label);
+    }
+    if i.opcode() == "trap" {
+        let context = host_context(e);
+        e.perform("__heddle_host_trap", &[&context]);
+    }
+    i.operands::<0>().map(|_| e.perform("__heddle_stop", &[]))
+}
