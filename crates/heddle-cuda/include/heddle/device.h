@@ -1,0 +1,152 @@
+/* What every .cu file can use without including anything. */
+#pragma once
+
+#include "primitives.h"
+
+/* Ids and sizes */
+
+#define __HEDDLE_COORDINATE(axis, query, dimension)                                                \
+  __declspec(property(get = __##axis)) unsigned axis;                                              \
+  __HEDDLE_DEVICE unsigned __##axis() { return (unsigned)query(dimension); }
+#define __HEDDLE_COORDINATES(name, query)                                                          \
+  struct __heddle_##name {                                                                         \
+    __HEDDLE_COORDINATE(x, query, 0)                                                               \
+    __HEDDLE_COORDINATE(y, query, 1)                                                               \
+    __HEDDLE_COORDINATE(z, query, 2)                                                               \
+    __device__ __HEDDLE_INLINE operator uint3() const { return {__x(), __y(), __z()}; }            \
+    __device__ __HEDDLE_INLINE operator dim3() const { return {__x(), __y(), __z()}; }             \
+  };                                                                                               \
+  constexpr __heddle_##name name{};
+
+__HEDDLE_COORDINATES(threadIdx, __heddle_local_id)
+__HEDDLE_COORDINATES(blockIdx, __heddle_group_id)
+__HEDDLE_COORDINATES(blockDim, __heddle_local_size)
+__HEDDLE_COORDINATES(gridDim, __heddle_group_count)
+constexpr int warpSize = 32;
+
+/* The C library. The device's overloads precede the host's headers, which bring them into std. */
+
+extern "C" __device__ int printf(const char *format, ...);
+
+__HEDDLE_DEVICE void *malloc(size_t __size) {
+  return __heddle_host_malloc(__heddle_host_context(), __size);
+}
+__HEDDLE_DEVICE void free(void *__pointer) { __heddle_host_free(__heddle_host_context(), __pointer); }
+__HEDDLE_DEVICE void *memcpy(void *__to, const void *__from, size_t __size) {
+  return __builtin_memcpy(__to, __from, __size);
+}
+__HEDDLE_DEVICE void *memset(void *__to, int __value, size_t __size) {
+  return __builtin_memset(__to, __value, __size);
+}
+__HEDDLE_DEVICE long long clock64() { return __heddle_host_clock(__heddle_host_context()); }
+__HEDDLE_DEVICE long clock() { return clock64(); }
+
+__attribute__((noreturn)) __HEDDLE_DEVICE void __trap() {
+  __heddle_host_trap(__heddle_host_context());
+  __heddle_stop();
+}
+__attribute__((noreturn)) __HEDDLE_DEVICE void __brkpt() { __trap(); }
+__attribute__((noreturn)) __HEDDLE_DEVICE void
+__assert_fail(const char *__condition, const char *__file, unsigned __line, const char *__function) {
+  __heddle_host_assert(__heddle_host_context(), __condition, __file, __line, __function, blockIdx.x,
+                       blockIdx.y, blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z);
+  __heddle_stop();
+}
+#ifdef __CUDA_ARCH__
+/* The virtual tables of abstract classes name this. */
+extern "C" __device__ __attribute__((weak, nodebug)) void __cxa_pure_virtual() { __trap(); }
+#endif
+
+#include "atomics.h"
+#include "intrinsics.h"
+#include "device_math.h"
+#include "warp.h"
+
+/* Programs rely on getting these with nvcc. */
+#include <assert.h>
+#include <ctype.h>
+#include <math.h>
+#include <new>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "host_math.h"
+
+/* Barriers and fences. __syncthreads is built into clang. */
+
+__HEDDLE_DEVICE int __syncthreads_count(int __predicate) {
+  __shared__ int __votes;
+  __atomic_store_n(&__votes, 0, __ATOMIC_RELAXED);
+  __syncthreads();
+  atomicAdd(&__votes, __predicate != 0);
+  __syncthreads();
+  int __count = __votes;
+  __syncthreads();
+  return __count;
+}
+__HEDDLE_DEVICE int __syncthreads_or(int __predicate) { return __syncthreads_count(__predicate) != 0; }
+__HEDDLE_DEVICE int __syncthreads_and(int __predicate) { return !__syncthreads_count(!__predicate); }
+
+__HEDDLE_DEVICE void __threadfence_block() { __nvvm_membar_cta(); }
+__HEDDLE_DEVICE void __threadfence() { __nvvm_membar_gl(); }
+__HEDDLE_DEVICE void __threadfence_system() { __nvvm_membar_sys(); }
+
+/* A sleep may be as short as zero, and a loop that polls yields anyway. */
+__HEDDLE_DEVICE void __nanosleep(unsigned) {}
+
+/* Memory */
+
+__HEDDLE_DEVICE unsigned __isShared(const void *__pointer) { return __heddle_is_local(__pointer); }
+__HEDDLE_DEVICE unsigned __isLocal(const void *__pointer) { return __heddle_is_private(__pointer); }
+__HEDDLE_DEVICE unsigned __isGlobal(const void *__pointer) {
+  return !__isShared(__pointer) && !__isLocal(__pointer);
+}
+
+/* Inline PTX may keep just the low half of a shared address. */
+__HEDDLE_DEVICE size_t __cvta_generic_to_shared(const void *__pointer) { return (size_t)__pointer; }
+__HEDDLE_DEVICE size_t __cvta_generic_to_global(const void *__pointer) { return (size_t)__pointer; }
+
+template <class __T> struct __heddle_same { typedef __T type; };
+#define __HEDDLE_HINTED_LOAD(name)                                                                 \
+  template <class __T> __HEDDLE_DEVICE __T name(const __T *__pointer) { return *__pointer; }
+#define __HEDDLE_HINTED_STORE(name)                                                                \
+  template <class __T>                                                                             \
+  __HEDDLE_DEVICE void name(__T *__pointer, typename __heddle_same<__T>::type __value) {           \
+    *__pointer = __value;                                                                          \
+  }
+__HEDDLE_HINTED_LOAD(__ldg) __HEDDLE_HINTED_LOAD(__ldca) __HEDDLE_HINTED_LOAD(__ldcg)
+__HEDDLE_HINTED_LOAD(__ldcs) __HEDDLE_HINTED_LOAD(__ldlu)
+__HEDDLE_HINTED_STORE(__stwb) __HEDDLE_HINTED_STORE(__stcg) __HEDDLE_HINTED_STORE(__stcs)
+__HEDDLE_HINTED_STORE(__stwt)
+template <class __T> __HEDDLE_DEVICE __T __ldcv(const __T *__pointer) {
+  __threadfence_block();
+  return *__pointer;
+}
+
+/* What clang's launches and registration call */
+
+#pragma GCC visibility push(default)
+extern "C" {
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes = 0,
+                                     cudaStream_t stream = 0);
+void __heddleRegisterManaged(const char *start, const char *end);
+}
+#pragma GCC visibility pop
+
+#ifndef __CUDA_ARCH__
+extern "C" __attribute__((weak, visibility("hidden"))) char __start_heddle_managed[],
+    __stop_heddle_managed[];
+#ifdef __CUDACC_RDC__
+/* The device link defines this, so that leaving that step out fails when linking. */
+extern "C" __attribute__((visibility("hidden"))) void __heddle_device_link_needed();
+#endif
+
+__attribute__((constructor(101), nodebug)) static void __heddle_announce_file() {
+  __heddleRegisterManaged(__start_heddle_managed, __stop_heddle_managed);
+#ifdef __CUDACC_RDC__
+  __heddle_device_link_needed();
+#endif
+}
+#endif

@@ -1,0 +1,42 @@
+/* What the device library is made of. Executables hold calls of these, so they never change. */
+#pragma once
+
+#define __HEDDLE_PURE __device__ __attribute__((const, nothrow))
+#define __HEDDLE_IMPURE __device__ __attribute__((nothrow))
+
+#define __HEDDLE_WARP_PRIMITIVES(meeting)                                                          \
+  __HEDDLE_IMPURE void __heddle_warp_sync_##meeting(unsigned members);                             \
+  __HEDDLE_IMPURE unsigned __heddle_warp_ballot_##meeting(unsigned members, bool);                 \
+  __HEDDLE_IMPURE unsigned __heddle_warp_match_##meeting##_i32(unsigned members, int);             \
+  __HEDDLE_IMPURE unsigned __heddle_warp_match_##meeting##_i64(unsigned members, long long);       \
+  __HEDDLE_IMPURE int __heddle_warp_shuffle_##meeting##_i32(unsigned, int, unsigned lane);         \
+  __HEDDLE_IMPURE long long __heddle_warp_shuffle_##meeting##_i64(unsigned, long long, unsigned);  \
+  __HEDDLE_IMPURE float __heddle_warp_shuffle_##meeting##_f32(unsigned, float, unsigned lane);     \
+  __HEDDLE_IMPURE double __heddle_warp_shuffle_##meeting##_f64(unsigned, double, unsigned lane);
+
+extern "C" {
+__HEDDLE_PURE size_t __heddle_local_id(unsigned dimension);
+__HEDDLE_PURE size_t __heddle_group_id(unsigned dimension);
+__HEDDLE_PURE size_t __heddle_local_size(unsigned dimension);
+__HEDDLE_PURE size_t __heddle_group_count(unsigned dimension);
+__HEDDLE_PURE size_t __heddle_local_linear_id();
+__HEDDLE_PURE void *__heddle_host_context();
+__HEDDLE_PURE bool __heddle_is_local(const void *);
+__HEDDLE_PURE bool __heddle_is_private(const void *);
+__HEDDLE_IMPURE __attribute__((noreturn)) void __heddle_stop();
+
+__HEDDLE_WARP_PRIMITIVES(named)
+__HEDDLE_WARP_PRIMITIVES(active)
+
+/* The runtime library provides these. Each takes __heddle_host_context(). */
+__HEDDLE_IMPURE void __heddle_host_assert(void *, const char *condition, const char *file,
+                                          unsigned line, const char *function, unsigned blockX,
+                                          unsigned blockY, unsigned blockZ, unsigned threadX,
+                                          unsigned threadY, unsigned threadZ);
+__HEDDLE_IMPURE void __heddle_host_trap(void *);
+__HEDDLE_IMPURE void *__heddle_host_malloc(void *, size_t size);
+__HEDDLE_IMPURE void __heddle_host_free(void *, void *pointer);
+__HEDDLE_IMPURE long long __heddle_host_clock(void *);
+__HEDDLE_IMPURE int __heddle_host_grid_is_valid(void *);
+__HEDDLE_IMPURE void __heddle_host_grid_sync(void *);
+}

@@ -1,0 +1,34 @@
+/* What both 16-bit float types need to round just once. A value goes to float by rounding to odd,
+   which keeps what any later, coarser rounding depends on. */
+#pragma once
+
+#include "../cuda_runtime.h"
+
+template <class __To, class __From> __HEDDLE_BOTH __To __heddle_bits(__From __from) {
+  __To __to;
+  __builtin_memcpy((void *)&__to, (const void *)&__from, sizeof __to);
+  return __to;
+}
+
+/* Makes `nearest` odd if the exact value lies `error` beyond it. */
+template <class __Bits, class __T> __HEDDLE_BOTH __T __heddle_make_odd(__T __nearest, double __error) {
+  __Bits __bits = __heddle_bits<__Bits>(__nearest);
+  bool __inexact = __error < 0 || __error > 0;
+  bool __too_large = (__error < 0) != (bool)(__bits >> (8 * sizeof __bits - 1));
+  return __heddle_bits<__T>(__inexact ? (__Bits)((__bits - __too_large) | 1) : __bits);
+}
+
+__HEDDLE_BOTH float __heddle_odd(float __x) { return __x; }
+__HEDDLE_BOTH float __heddle_odd(double __x) {
+  return __heddle_make_odd<unsigned>((float)__x, __x - (float)__x);
+}
+__HEDDLE_BOTH float __heddle_odd_sum(double __x, double __y) {
+  double __sum = __x + __y, __part = __sum - __x;
+  double __error = (__x - (__sum - __part)) + (__y - __part);
+  return __heddle_odd(__heddle_make_odd<unsigned long long>(__sum, __error));
+}
+template <class __Integer> __HEDDLE_BOTH float __heddle_odd(__Integer __x) {
+  if (sizeof __x <= 2) return (float)__x;
+  if (sizeof __x == 4) return __heddle_odd((double)__x);
+  return __heddle_odd_sum((double)(__x - (unsigned)__x), (double)(unsigned)__x);
+}
