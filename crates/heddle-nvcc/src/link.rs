@@ -1,0 +1,80 @@
+//! Makes executables and libraries.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, bail};
+
+use crate::build::{Build, clang};
+use crate::home::RUNTIME_LIBRARY;
+use crate::options::Input;
+
+/// The runtime library stands for all of these.
+const PROVIDED: &[&str] = &["cuda", "cudadevrt", "cudart", "cudart_static"];
+/// How the names of NVIDIA's other libraries start.
+const ABSENT: &[&str] =
+    &["cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse", "nccl", "npp", "nvrtc"];
+
+impl Build {
+    pub fn link(&self, mut inputs: Vec<Input>, output: &Path) -> Result<()> {
+        inputs.splice(0..0, self.missing_device_link(&inputs)?.map(Input::File));
+        let options = &self.options;
+        let mut command = self.linker()?;
+        command.args(&options.host).arg("-o").arg(output);
+        command.args(options.shared.then_some("-shared"));
+        command.args(options.library_folders.iter().map(|folder| joined("-L", folder)));
+        for input in &inputs {
+            match input {
+                Input::File(file) => command.arg(file),
+                Input::LinkerFlag(flag) => command.arg(flag),
+                Input::Library(name) if ABSENT.iter().any(|start| name.starts_with(start)) => {
+                    bail!("-l{name}: Heddle does not support NVIDIA's libraries")
+                }
+                Input::Library(name) if !options.no_runtime && PROVIDED.contains(&&**name) => {
+                    continue;
+                }
+                Input::Library(name) => command.arg(format!("-l{name}")),
+            };
+        }
+        command.arg(self.library_folder_flag());
+        if !options.no_runtime {
+            // By name and with a run path, so that `LD_LIBRARY_PATH` can choose another copy.
+            let folder = self.home.runtime_folder();
+            for flag in [
+                joined("--library-path=", folder),
+                joined("-rpath=", folder),
+                joined("--library=", RUNTIME_LIBRARY),
+            ] {
+                command.arg("-Xlinker").arg(flag);
+            }
+            // CMake links by itself, with the `-l` flags that it sees here.
+            command.args(["-Wl,--push-state,--as-needed", "-lcudart_static", "-Wl,--pop-state"]);
+        }
+        self.execute(command.args(["-lstdc++", "-lm"]))
+    }
+
+    pub fn archive(&self, inputs: &[Input], output: &Path) -> Result<()> {
+        if !self.options.dry_run && output.exists() {
+            std::fs::remove_file(output)?;
+        }
+        let objects = inputs.iter().filter_map(Input::file);
+        self.execute(Command::new("ar").arg("qcs").arg(output).args(objects))
+    }
+
+    pub fn library_folder_flag(&self) -> OsString {
+        joined("-L", self.home.libraries())
+    }
+
+    /// clang's OpenMP code needs its own runtime, which also serves that of GCC.
+    fn linker(&self) -> Result<Command> {
+        match self.options.host.iter().any(|flag| flag == "-fopenmp") {
+            true => clang(),
+            false => Ok(self.host_compiler()),
+        }
+    }
+}
+
+fn joined(flag: &str, value: impl AsRef<OsStr>) -> OsString {
+    [flag.as_ref(), value.as_ref()].join(OsStr::new(""))
+}

@@ -1,0 +1,47 @@
+/* The result of a device link: the linked unit, registered as clang registers that of one file. */
+
+alignas(8) static const unsigned char unit[] = {
+#embed "unit"
+};
+
+static const struct {
+  unsigned magic, version;
+  const void *unit, *unused;
+} wrapper = {0x466243b1, 1, unit, nullptr};
+
+/* clang lists each kernel and variable of a relocatable object in this form. */
+struct entry {
+  unsigned long reserved;
+  unsigned short version, kind;
+  unsigned flags;
+  void *address;
+  const char *name;
+  unsigned long size, data;
+  void *other;
+};
+[[gnu::weak, gnu::visibility("hidden")]] extern const struct entry __start_llvm_offload_entries[],
+    __stop_llvm_offload_entries[];
+
+void *__cudaRegisterFatBinary(const void *wrapper);
+int __cudaRegisterFunction(void *module, void *stub, const char *, const char *name);
+void __cudaRegisterVar(void *module, void *shadow, const char *, const char *name);
+void __cudaRegisterFatBinaryEnd(void *module);
+void __cudaUnregisterFatBinary(void *module);
+
+static void *module;
+
+/* After the headers' constructors, and before the program's. */
+[[gnu::constructor(102)]] static void add(void) {
+  module = __cudaRegisterFatBinary(&wrapper);
+  for (auto entry = __start_llvm_offload_entries; entry != __stop_llvm_offload_entries; entry++) {
+    if (entry->size == 0)
+      __cudaRegisterFunction(module, entry->address, entry->name, entry->name);
+    else
+      __cudaRegisterVar(module, entry->address, entry->name, entry->name);
+  }
+  __cudaRegisterFatBinaryEnd(module);
+}
+
+[[gnu::destructor(102)]] static void withdraw(void) { __cudaUnregisterFatBinary(module); }
+
+[[gnu::weak, gnu::visibility("hidden")]] void __heddle_device_link_needed(void) {}

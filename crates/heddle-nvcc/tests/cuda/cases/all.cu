@@ -1,0 +1,39 @@
+// All cases as one program, which compiles far sooner than one for each. It runs the case that its
+// argument names, or lists them.
+#include "atomics_all_kinds.cu"
+#include "barrier_loop_break_continue.cu"
+#include "constant_and_device_symbols.cu"
+#include "cooperative_tiles.cu"
+#include "device_api.cu"
+#include "device_printf.cu"
+#include "dynamic_shared_memory.cu"
+#include "early_return_before_barrier.cu"
+#include "groups.cu"
+#include "indirect_calls_and_recursion.cu"
+#include "inline_ptx.cu"
+#include "language.cu"
+#include "launch_errors.cu"
+#include "math.cu"
+#include "memory_api.cu"
+#include "narrow_floats.cu"
+#include "partial_last_warp.cu"
+#include "shuffle_in_one_warp_branch.cu"
+#include "spin_lock_in_warp.cu"
+#include "stream_api.cu"
+#include "streams_and_events.cu"
+#include "subwarp_masks_and_width.cu"
+#include "synchronization.cu"
+#include "warp_loop_uneven_trips.cu"
+#include "warp_votes_and_match.cu"
+
+int main(int count, char **arguments) {
+  for (Case *one = Case::all; one; one = one->next) {
+    if (count == 1) {
+      puts(one->name);
+    } else if (!strcmp(arguments[1], one->name)) {
+      one->run();
+      return Case::failures != 0;
+    }
+  }
+  return count != 1;
+}

@@ -1,0 +1,6 @@
+//! Builds and runs CUDA programs with a copy of the compiler and the runtime library.
+
+mod cases;
+mod driver;
+mod refusals;
+mod toolkit;

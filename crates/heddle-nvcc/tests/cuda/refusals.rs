@@ -1,0 +1,38 @@
+//! What Heddle lacks is an error at build time that names the cause.
+
+use crate::toolkit::{Folder, fail};
+
+fn refusal(program: &str) -> String {
+    fail(&mut Folder::with(&[("a.cu", program)]).nvcc("-c a.cu"))
+}
+
+#[test]
+fn absent_features_are_named() {
+    let message = refusal(
+        "#include <cuda.h>
+        #include <cublas_v2.h>
+        __global__ void child() {}
+        __global__ void parent(cudaTextureObject_t t) { child<<<1, 1>>>(); }
+        int main() { cudaGraph_t graph; cuInit(0); }",
+    );
+    for what in ["cuBLAS", "textures", "CUDA graphs", "the CUDA driver API", "dynamic parallelism"]
+    {
+        assert!(message.contains(&format!("Heddle does not support {what}")), "{message}");
+    }
+}
+
+#[test]
+fn an_unknown_ptx_instruction_is_named_with_its_line() {
+    let message = refusal("__global__ void k() {\n  asm(\"cp.async.wait_all;\");\n}");
+    assert!(message.starts_with("a.cu:2:3: error:"), "{message}");
+    assert!(message.contains("the PTX instruction `cp.async.wait_all`"), "{message}");
+}
+
+#[test]
+fn missing_inputs_and_libraries_are_named() {
+    let folder = Folder::with(&[("empty.o", "")]);
+    assert!(
+        fail(&mut folder.nvcc("absent.cu")).starts_with("heddle-nvcc: error: absent.cu: No such")
+    );
+    assert!(fail(&mut folder.nvcc("empty.o -lcufft")).contains("-lcufft: Heddle does not support"));
+}

@@ -1,0 +1,83 @@
+//! The toolkit under test. It is set up in one place and used in another, whose name has a space.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::LazyLock;
+
+use tempfile::TempDir;
+
+static ROOT: LazyLock<PathBuf> = LazyLock::new(|| {
+    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cuda");
+    _ = fs::remove_dir_all(&root);
+    let first = root.join("first");
+    fs::create_dir_all(&first).unwrap();
+    let library = std::env::current_exe().unwrap().with_file_name("libheddle_cuda.so");
+    for file in [Path::new(env!("CARGO_BIN_EXE_heddle-nvcc")), &library] {
+        fs::hard_link(file, first.join(file.file_name().unwrap())).unwrap();
+    }
+    let printed = succeed(Command::new(first.join("heddle-nvcc")).arg("--cuda-home"));
+    assert_eq!(Path::new(printed.trim_end()), first.canonicalize().unwrap().join("cuda"));
+    fs::rename(first, root.join("moved here")).unwrap();
+    root
+});
+
+pub fn home() -> PathBuf {
+    ROOT.join("moved here/cuda")
+}
+
+pub fn source(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cuda").join(path)
+}
+
+/// A folder to build in.
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn with(files: &[(&str, &str)]) -> Folder {
+        let folder = Folder(TempDir::with_prefix_in("a build ", &*ROOT).unwrap());
+        files.iter().for_each(|(name, text)| fs::write(folder.path(name), text).unwrap());
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path()).env("XDG_CACHE_HOME", ROOT.join("cache"));
+        command.env_remove("LD_LIBRARY_PATH");
+        command
+    }
+
+    pub fn nvcc(&self, arguments: &str) -> Command {
+        let mut command = self.command(home().join("bin/nvcc"));
+        command.args(arguments.split(' '));
+        command
+    }
+
+    /// Runs a program of this folder from elsewhere, and gives what it printed.
+    pub fn run(&self, name: &str) -> String {
+        succeed(self.command(self.path(name)).current_dir("/"))
+    }
+}
+
+pub fn text(output: &Output) -> String {
+    String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned()
+}
+
+#[track_caller]
+pub fn succeed(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}\n{}", output.status, text(&output));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[track_caller]
+pub fn fail(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert_eq!(output.status.code(), Some(1), "{command:?}\n{}", text(&output));
+    text(&output)
+}
