@@ -1,0 +1,46 @@
+//! Chooses the range of a launch.
+
+use fastrand::Rng;
+use heddle_ir::abi::Grid;
+
+use super::Feature;
+
+/// Keeps the interpreter quick.
+const MAX_WORK_ITEMS: u64 = 320;
+
+pub fn choose(rng: &mut Rng, features: &[Feature]) -> Grid {
+    let has = |feature| features.contains(&feature);
+    let dimensions = if has(Feature::Dimensions) { [2, 2, 3][rng.usize(..3)] } else { 1 };
+    let sizes: &[u64] = match (dimensions, has(Feature::OddGroups)) {
+        (1, false) => &[1, 4, 8, 16, 32, 32, 64, 64, 128, 256],
+        (1, true) => &[3, 7, 12, 17, 24, 33, 48, 65, 96, 100, 130],
+        (_, false) => &[1, 2, 2, 4, 4, 8, 8, 16, 32],
+        (_, true) => &[1, 2, 3, 3, 4, 5, 6, 7, 8, 12, 16, 19, 33],
+    };
+    // Ids that cross these tell whether 32-bit arithmetic was assumed not to wrap.
+    let offsets: &[u64] = match has(Feature::Wrapping) {
+        true => &[0, 3, 250, (1 << 31) - 9, (1 << 32) - 21],
+        false => &[0, 1, 5, 16, 100],
+    };
+    loop {
+        let mut grid = Grid {
+            dimensions: dimensions as u64,
+            global_size: [1; 3],
+            local_size: [1; 3],
+            global_offset: [0; 3],
+        };
+        for d in 0..dimensions {
+            let size = sizes[rng.usize(..sizes.len())];
+            let missing = if has(Feature::PartialGroups) { rng.u64(..size) } else { 0 };
+            grid.local_size[d] = size;
+            grid.global_size[d] = size * [1, 1, 2, 2, 3][rng.usize(..5)] - missing;
+            if has(Feature::GlobalOffsets) {
+                grid.global_offset[d] = offsets[rng.usize(..offsets.len())];
+            }
+        }
+        let padded = |d: usize| grid.group_count()[d] * grid.local_size[d];
+        if (0..3).map(padded).product::<u64>() <= MAX_WORK_ITEMS {
+            return grid;
+        }
+    }
+}

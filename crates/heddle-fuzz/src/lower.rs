@@ -1,0 +1,244 @@
+//! Turns a generated kernel into IR, with no help from clang or LLVM.
+
+use heddle_ir::{
+    Block, Builder, Edge, EntityRef, Flags, Function, Global, GlobalData, Kernel, KernelParam,
+    Module, Op, ParamKind, SlotData, Space, Terminator, Type, Value,
+};
+use rustc_hash::FxHashMap;
+
+use crate::program::{Expr, Program, Routine, Stmt, Variable};
+
+pub fn lower(program: &Program) -> Module {
+    let mut module = Module::default();
+    let mut addresses = FxHashMap::default();
+    for (index, object) in program.objects.iter().enumerate() {
+        if object.space == Space::Local && program.routines.iter().any(|r| r.uses_object(index)) {
+            let global: Global = module.globals.push(GlobalData {
+                name: format!("array{index}"),
+                space: Space::Local,
+                size: object.length * u64::from(object.ty.bytes()),
+                align: object.ty.bytes(),
+                bytes: Vec::new(),
+                relocations: Vec::new(),
+            });
+            addresses.insert(index, Op::GlobalAddr(global));
+        }
+    }
+    for (index, routine) in program.routines.iter().enumerate() {
+        let name = if routine.result.is_some() { &format!("helper{index}") } else { "k" };
+        module.functions.push(lower_routine(program, routine, name, addresses.clone()));
+    }
+
+    let function = EntityRef::new(module.functions.len() - 1);
+    let body = &mut module.functions[function];
+    let mut params = Vec::new();
+    let mut offset = 0;
+    for value in body.params().to_vec() {
+        let size = body[value].ty.bytes();
+        params.push(KernelParam { kind: ParamKind::Scalar, offset, size });
+        offset += size;
+        if program.no_alias && body[value].ty == Type::PTR {
+            body[value].flags = Flags::NO_ALIAS;
+        }
+    }
+    module.kernels.push(Kernel {
+        function,
+        params,
+        warp_size: program.warp_size,
+        lockstep: program.lockstep,
+    });
+    module
+}
+
+fn lower_routine(
+    program: &Program,
+    routine: &Routine,
+    name: &str,
+    mut addresses: FxHashMap<usize, Op>,
+) -> Function {
+    let types: Vec<Type> = routine.params.iter().map(|param| param.ty).collect();
+    let mut function = Function::new(name, &types, routine.result.map_or(Type::VOID, |v| v.ty));
+    for (index, object) in program.objects.iter().enumerate() {
+        if object.space == Space::Private && routine.uses_object(index) {
+            let align = object.ty.bytes();
+            let slot =
+                function.slots.push(SlotData { size: object.length * u64::from(align), align });
+            addresses.insert(index, Op::SlotAddr(slot));
+        }
+    }
+    let (locals, mut values) = (routine.locals(), function.params().to_vec());
+    values.extend(locals.iter().map(|local| function.constant(local.ty, 0)));
+    let mut lowering = Lowering {
+        builder: Builder::new(&mut function, Function::ENTRY),
+        result: routine.result,
+        variables: [&routine.params[..], &locals].concat(),
+        values,
+        addresses,
+        labels: FxHashMap::default(),
+    };
+    lowering.body(&routine.body);
+    lowering.statement(&Stmt::Return);
+    while remove_needless_params(&mut function) {}
+    merge_blocks(&mut function);
+    function
+}
+
+/// Every block takes every variable as a parameter, at first.
+struct Lowering<'f> {
+    builder: Builder<'f>,
+    result: Option<Variable>,
+    variables: Vec<Variable>,
+    /// The present value of each variable.
+    values: Vec<Value>,
+    addresses: FxHashMap<usize, Op>,
+    labels: FxHashMap<u32, Block>,
+}
+
+impl Lowering<'_> {
+    fn new_block(&mut self) -> Block {
+        let block = self.builder.function.add_block();
+        for variable in &self.variables {
+            self.builder.function.add_param(block, variable.ty);
+        }
+        block
+    }
+
+    fn label(&mut self, label: u32) -> Block {
+        let block = self.labels.get(&label).copied().unwrap_or_else(|| self.new_block());
+        *self.labels.entry(label).or_insert(block)
+    }
+
+    fn enter(&mut self, block: Block) {
+        self.builder.block = block;
+        self.values = self.builder.function[block].params.clone();
+    }
+
+    /// Ends this block with a jump to `target`, and goes on in `next`.
+    fn jump(&mut self, target: Block, next: Block) {
+        self.builder.jump(target, &self.values);
+        self.enter(next);
+    }
+
+    fn value_of(&mut self, variable: Variable) -> &mut Value {
+        let index = self.variables.iter().position(|&known| known == variable);
+        &mut self.values[index.expect("`locals` lists every variable")]
+    }
+
+    fn body(&mut self, body: &[Stmt]) {
+        body.iter().for_each(|stmt| self.statement(stmt));
+    }
+
+    fn statement(&mut self, stmt: &Stmt) {
+        match stmt {
+            Stmt::Assign(variable, expr) => *self.value_of(*variable) = self.expr(expr),
+            Stmt::Do(expr) => _ = self.expr(expr),
+            Stmt::If(condition, yes, no) => {
+                let condition = self.expr(condition);
+                let (arms, join) = ([self.new_block(), self.new_block()], self.new_block());
+                let edges = arms.map(|arm| Edge::new(arm, &self.values));
+                self.builder.terminate(Terminator::Branch(condition, edges));
+                self.enter(arms[0]);
+                self.body(yes);
+                self.jump(join, arms[1]);
+                self.body(no);
+                self.jump(join, join);
+            }
+            Stmt::Loop(body) => {
+                let (header, unreachable) = (self.new_block(), self.new_block());
+                self.jump(header, header);
+                self.body(body);
+                self.jump(header, unreachable);
+            }
+            Stmt::Label(label) => {
+                let block = self.label(*label);
+                self.jump(block, block);
+            }
+            Stmt::Goto(label) => {
+                let (target, unreachable) = (self.label(*label), self.new_block());
+                self.jump(target, unreachable);
+            }
+            Stmt::Return => {
+                let result = self.result.map(|variable| *self.value_of(variable));
+                self.builder.terminate(Terminator::Return(result));
+                let unreachable = self.new_block();
+                self.enter(unreachable);
+            }
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr) -> Value {
+        match expr {
+            Expr::Const(ty, bits) => self.builder.function.constant(*ty, *bits),
+            Expr::Read(variable) => *self.value_of(*variable),
+            Expr::Object(index, _) => {
+                self.builder.push(self.addresses[index].clone(), Type::PTR, &[])
+            }
+            Expr::Apply(op, ty, flags, operands) => {
+                let operands: Vec<Value> =
+                    operands.iter().map(|operand| self.expr(operand)).collect();
+                self.builder.push_with(op.clone(), *ty, &operands, *flags)
+            }
+        }
+    }
+}
+
+/// Removes parameters that only ever get one value, and tells whether there were any.
+fn remove_needless_params(function: &mut Function) -> bool {
+    let graph = function.graph();
+    let mut replaced: FxHashMap<Value, Value> = FxHashMap::default();
+    let resolve = |replaced: &FxHashMap<Value, Value>, value| {
+        std::iter::successors(Some(value), |value| replaced.get(value).copied())
+            .last()
+            .unwrap_or(value)
+    };
+    for &block in &graph.order()[1..] {
+        for index in (0..function[block].params.len()).rev() {
+            let param = function[block].params[index];
+            let edges =
+                graph.predecessors(block).iter().flat_map(|&b| function[b].terminator.edges());
+            let given = edges
+                .filter(|edge| edge.target == block)
+                .map(|edge| resolve(&replaced, edge.args[index]));
+            let given: Vec<Value> = given.filter(|&value| value != param).collect();
+            if given.iter().any(|&value| value != given[0]) {
+                continue;
+            }
+            replaced.insert(param, given[0]);
+            function[block].params.remove(index);
+            for &source in graph.predecessors(block) {
+                let edges = function[source].terminator.edges_mut().iter_mut();
+                edges
+                    .filter(|edge| edge.target == block)
+                    .for_each(|edge| _ = edge.args.remove(index));
+            }
+        }
+    }
+    function.map_operands(|value| resolve(&replaced, value));
+    !replaced.is_empty()
+}
+
+/// Joins straight runs of blocks and skips empty ones, as LLVM's clean-up would.
+fn merge_blocks(function: &mut Function) {
+    let graph = function.graph();
+    for &block in graph.order().iter().rev() {
+        if let Terminator::Jump(edge) = &function[block].terminator
+            && let (next, [_]) = (edge.target, graph.predecessors(edge.target))
+        {
+            let next = std::mem::take(&mut function[next]);
+            function[block].insts.extend(next.insts);
+            function[block].terminator = next.terminator;
+        }
+    }
+    for &block in graph.order().iter().rev() {
+        let mut terminator = function[block].terminator.clone();
+        for edge in terminator.edges_mut() {
+            let target = &function[edge.target];
+            if let (Terminator::Jump(onward), [], []) =
+                (&target.terminator, &target.params[..], &target.insts[..])
+            {
+                *edge = onward.clone();
+            }
+        }
+        function[block].terminator = terminator;
+    }
+}

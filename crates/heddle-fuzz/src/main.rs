@@ -1,0 +1,124 @@
+//! The fuzzer's command line.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use heddle_fuzz::{Campaign, Case, Engine, Setup, Tally, Trial, compare, isolate, write_case};
+use heddle_ir::Module;
+
+/// Checks Heddle's compiler against its interpreter.
+#[derive(Parser)]
+enum Command {
+    /// Generate kernels, run each in one random setup, and shrink those that fail.
+    Run {
+        /// The first kernel's seed.
+        #[arg(long, default_value_t = 0)]
+        seed: u64,
+        #[arg(long, default_value_t = 1000)]
+        count: u64,
+        #[command(flatten)]
+        campaign: Campaign,
+    },
+    /// Print the kernel that a seed gives, as a case.
+    Show {
+        seed: u64,
+        #[command(flatten)]
+        campaign: Campaign,
+    },
+    /// Run a case in one setup, verifying the IR after each pass.
+    Replay {
+        case: PathBuf,
+        #[command(flatten)]
+        setup: Setup,
+        /// Print the IR after each pass.
+        #[arg(long)]
+        print: bool,
+    },
+    /// Run cases in every setup of an engine, and list those that fail.
+    Sweep {
+        cases: Vec<PathBuf>,
+        #[arg(long, default_value = "interpreted")]
+        engine: Engine,
+    },
+}
+
+fn main() -> Result<ExitCode> {
+    // Kernels that are compiled once would only crowd the user's cache.
+    let cache = tempfile::tempdir()?;
+    // SAFETY: there is no other thread.
+    unsafe { std::env::set_var("XDG_CACHE_HOME", cache.path()) };
+    let failures = match Command::parse() {
+        Command::Run { seed, count, campaign } => run(&campaign, seed, seed.saturating_add(count))?,
+        Command::Show { seed, campaign } => {
+            print!("{}", write_case(&campaign.program(seed)).context("this kernel is illegal")?);
+            0
+        }
+        Command::Replay { case, setup, print } => {
+            replay(&case, setup, print)?;
+            println!("passed");
+            0
+        }
+        Command::Sweep { cases, engine } => sweep(&cases, engine)?,
+    };
+    Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn run(campaign: &Campaign, first: u64, end: u64) -> Result<u64> {
+    const REPORT_EVERY: u64 = 500;
+    let (mut tally, started) = (Tally::default(), Instant::now());
+    for start in (first..end).step_by(REPORT_EVERY as usize) {
+        // SAFETY: this process starts no thread; only its children compile.
+        unsafe { campaign.run(start..end.min(start + REPORT_EVERY), &mut tally) }?;
+        let (Tally { agreed, illegal, failed }, seconds) = (tally, started.elapsed().as_secs());
+        println!("{agreed} agreed, {failed} failed, {illegal} illegal and skipped, in {seconds} s");
+        if failed >= campaign.max_failures {
+            break;
+        }
+    }
+    Ok(tally.failed)
+}
+
+fn replay(path: &Path, setup: Setup, print: bool) -> Result<()> {
+    let (case, module) = Case::open(path)?;
+    let mut observe = |pass: &str, module: &Module| {
+        if print {
+            println!("; after {pass}\n{module:#}");
+        }
+        let mut faults =
+            module.functions.values().filter_map(|f| heddle_ir::verify_function(f).err());
+        if let Some(fault) = faults.next() {
+            eprintln!("after {pass}: {fault}");
+        }
+    };
+    observe("import", &module);
+    let trial = Trial::new(&case, &module)?;
+    let interpreted = trial.interpret(|_| {}).context("as work-items")?;
+    compare(&interpreted, case.expected.as_ref().unwrap_or(&interpreted))
+        .context("as work-items")?;
+    compare(&trial.run(setup, Some(&mut observe))?, &interpreted)
+}
+
+fn sweep(paths: &[PathBuf], engine: Engine) -> Result<u64> {
+    let mut failures = 0;
+    for path in paths {
+        let mut findings = Vec::new();
+        for setup in Setup::all(engine) {
+            let check = |out: &mut dyn std::io::Write| {
+                _ = replay(path, setup, false).map_err(|error| write!(out, "{error:#}"));
+            };
+            // SAFETY: this process starts no thread; only its children compile.
+            let finding = unsafe { isolate(20, check) }?;
+            findings.extend((!finding.is_empty()).then_some((finding, setup)));
+        }
+        if let Some((finding, setup)) = findings.first() {
+            let (count, path) = (findings.len(), path.display());
+            println!("{finding} ({count} setups)\n    heddle-fuzz replay {path} {setup}");
+            failures += 1;
+        }
+    }
+    println!("{} passed, {failures} failed", paths.len() as u64 - failures);
+    Ok(failures)
+}

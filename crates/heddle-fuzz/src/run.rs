@@ -1,0 +1,184 @@
+//! Runs a case's kernel, as work-items or as a group function.
+
+use std::ops::Range;
+
+use anyhow::{Context, Result, bail, ensure};
+use heddle_interp::Interpreter;
+use heddle_ir::abi::{Launch, MEMORY_ALIGN};
+use heddle_ir::{EntityRef, Kernel, Module};
+use heddle_llvm::{Code, EmitOptions};
+use heddle_spmd::{GroupProgram, Observer};
+
+use crate::buffer::Buffer;
+use crate::{Case, Engine, Setup};
+
+/// The blocks that a work-item may enter before it is taken to loop for ever.
+const MAX_STEPS: u64 = 200_000;
+
+/// A kernel and its launch. Every way to run it gives the final `out`.
+pub struct Trial<'a> {
+    case: &'a Case,
+    module: &'a Module,
+    kernel: &'a Kernel,
+}
+
+pub fn compare(actual: &[i32], expected: &[i32]) -> Result<()> {
+    let mut wrong = (0..expected.len()).filter(|&index| actual[index] != expected[index]);
+    let Some(index) = wrong.next() else { return Ok(()) };
+    let (got, want, more) = (actual[index], expected[index], wrong.count());
+    bail!("wrong result: out[{index}] is {got}, expected {want}; {more} more differ")
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(case: &'a Case, module: &'a Module) -> Result<Trial<'a>> {
+        heddle_ir::verify(module).context("bad work-item IR")?;
+        let kernel = module.kernel("k").context("there is no kernel `k`")?;
+        ensure!(kernel.params.len() == 2 + case.arguments.len(), "`arguments:` does not fit `k`");
+        Ok(Trial { case, module, kernel })
+    }
+
+    /// Runs the work-item function, in an interpreter that `adjust` may make stricter.
+    pub fn interpret(&self, adjust: impl FnOnce(&mut Interpreter)) -> Result<Vec<i32>> {
+        let mut memory = Memory::new(self);
+        let mut interpreter = Interpreter::new(self.module);
+        (interpreter.accessible, interpreter.max_steps) = (Some(memory.ranges()), MAX_STEPS);
+        adjust(&mut interpreter);
+        let launch = memory.launch(self.case);
+        // SAFETY: the interpreter confines the kernel to `memory`.
+        unsafe { interpreter.run(self.kernel, memory.arguments.bytes(), &launch) }?;
+        Ok(memory.output.words())
+    }
+
+    /// Compiles the group function and runs it. Machine code that is wrong may crash.
+    pub fn run(&self, setup: Setup, observer: Option<Observer>) -> Result<Vec<i32>> {
+        let plan = setup.plan(&heddle_spmd::traits(self.module, self.kernel), &self.case.grid);
+        let program =
+            heddle_spmd::compile(self.module, self.kernel, plan.facts, setup.target(), observer)?;
+        heddle_ir::verify(&program.module).context("bad group IR")?;
+
+        let mut memory = Memory::new(self);
+        let mut group_memory = Buffer::new(program.memory_size as usize, MEMORY_ALIGN);
+        let launch = memory.launch(self.case);
+        let [across, down, deep] = plan.calls;
+        let pointers =
+            [memory.arguments.address(), &raw const launch as u64, group_memory.address()];
+        let calls = (0..across * down * deep)
+            .map(|call| [pointers, [call % across, call / across % down, call / across / down]]);
+        if setup.engine == Engine::Interpreted {
+            let mut accessible = memory.ranges();
+            accessible.extend([
+                group_memory.range(),
+                range_of(&launch),
+                range_of(&memory.addresses[..]),
+            ]);
+            interpret_groups(&program, accessible, calls)?;
+        } else {
+            run_machine_code(&program, setup, calls)?;
+        }
+
+        let buffers = [&mut memory.output, &mut group_memory];
+        ensure!(buffers.into_iter().all(Buffer::padding_is_intact), "stray store: beside a buffer");
+        ensure!(memory.input.words() == self.case.input(), "stray store: into `in`");
+        Ok(memory.output.words())
+    }
+}
+
+/// The pointers and the group id that a group function gets.
+type Call = [[u64; 3]; 2];
+
+fn interpret_groups(
+    program: &GroupProgram,
+    accessible: Vec<Range<u64>>,
+    calls: impl Iterator<Item = Call>,
+) -> Result<()> {
+    let mut interpreter = Interpreter::new(&program.module);
+    (interpreter.accessible, interpreter.max_steps) = (Some(accessible), 20 * MAX_STEPS);
+    for call in calls {
+        // SAFETY: the interpreter confines the function to the buffers.
+        unsafe { interpreter.call(program.entry, call.as_flattened()) }
+            .context("bad group function")?;
+    }
+    Ok(())
+}
+
+fn run_machine_code(
+    program: &GroupProgram,
+    setup: Setup,
+    calls: impl Iterator<Item = Call>,
+) -> Result<()> {
+    let options =
+        EmitOptions { optimize: setup.engine == Engine::Optimized, ..EmitOptions::default() };
+    let object = heddle_llvm::emit(program, &setup.cpu()?, options).context("not emitted")?;
+    // SAFETY: the object was just made, for a CPU whose instructions the host has.
+    let code = unsafe { Code::load(&object, "k", &|_| None) }?;
+    for [[arguments, launch, memory], [x, y, z]] in calls {
+        // SAFETY: the pointers are as `GroupFn` asks. That the code keeps to them is what is tested.
+        unsafe { code.entry()(arguments as _, launch as _, memory as _, x, y, z) };
+    }
+    Ok(())
+}
+
+fn range_of<T: ?Sized>(value: &T) -> Range<u64> {
+    let start = std::ptr::from_ref(value).cast::<u8>() as u64;
+    start..start + size_of_val(value) as u64
+}
+
+/// All that a launch reaches.
+struct Memory {
+    input: Buffer,
+    output: Buffer,
+    arguments: Buffer,
+    globals: Vec<Buffer>,
+    addresses: Vec<*mut u8>,
+}
+
+impl Memory {
+    fn new(Trial { case, module, kernel }: &Trial) -> Memory {
+        let (input, output) =
+            (Buffer::of_words(&case.input()), Buffer::of_words(&case.initial_output()));
+        let size = kernel.params.iter().map(|param| param.offset + param.size).max();
+        let mut arguments = Buffer::new(size.unwrap_or(0) as usize, MEMORY_ALIGN);
+        let numbers = case.arguments.iter().map(|&number| number as u64);
+        for (param, value) in
+            kernel.params.iter().zip([input.address(), output.address()].into_iter().chain(numbers))
+        {
+            let size = param.size as usize;
+            arguments.bytes()[param.offset as usize..][..size]
+                .copy_from_slice(&value.to_le_bytes()[..size]);
+        }
+
+        let allocate = |global: &heddle_ir::GlobalData| {
+            Buffer::new(global.size as usize, global.align as usize)
+        };
+        let mut globals: Vec<Buffer> = module.globals.values().map(allocate).collect();
+        let addresses: Vec<*mut u8> = globals.iter().map(|buffer| buffer.address() as _).collect();
+        for (global, buffer) in module.globals.values().zip(&mut globals) {
+            let bytes = buffer.bytes();
+            bytes.fill(0);
+            bytes[..global.bytes.len()].copy_from_slice(&global.bytes);
+            for pointer in &global.relocations {
+                let target = addresses[pointer.target.index()] as i64 + pointer.addend;
+                bytes[pointer.offset as usize..][..8].copy_from_slice(&target.to_le_bytes());
+            }
+        }
+        Memory { input, output, arguments, globals, addresses }
+    }
+
+    fn ranges(&self) -> Vec<Range<u64>> {
+        [&self.input, &self.output, &self.arguments]
+            .into_iter()
+            .chain(&self.globals)
+            .map(Buffer::range)
+            .collect()
+    }
+
+    fn launch(&self, case: &Case) -> Launch {
+        Launch {
+            grid: case.grid,
+            group_count: case.grid.group_count(),
+            dynamic_local_size: 0,
+            globals: self.addresses.as_ptr(),
+            host_context: std::ptr::null_mut(),
+        }
+    }
+}

@@ -1,0 +1,330 @@
+//! Writes a generated kernel as OpenCL C or CUDA.
+//!
+//! Integers are unsigned, and are cast for each signed operation. Pointers point to bytes.
+
+use heddle_ir::{
+    AtomicOp, BinaryOp, CastOp, Flags, FloatCmp, IntCmp, Meeting, Op, Query, Space, TernaryOp,
+    Type, UnaryOp, WarpOp,
+};
+
+use crate::program::{Dialect, Expr, Program, Routine, Stmt, Variable};
+
+pub fn write(program: &Program) -> String {
+    let mut writer =
+        Writer { program, is_cuda: program.dialect == Dialect::Cuda, text: String::new() };
+    if !writer.is_cuda {
+        writer.text.push_str("// options: -cl-std=CL3.0 -w\n#pragma OPENCL FP_CONTRACT OFF\n");
+    }
+    writer.text.push_str(include_str!("prelude.h"));
+    for (index, routine) in program.routines.iter().enumerate() {
+        writer.routine(index, routine);
+    }
+    writer.text
+}
+
+fn name_of(ty: Type) -> String {
+    match ty {
+        Type::I1 => "bool".to_owned(),
+        _ if ty.is_float() => ty.to_string(),
+        _ => format!("u{}", ty.bits()),
+    }
+}
+
+fn declaration(variable: &Variable, qualifier: &str) -> String {
+    let ty = match (variable.ty, variable.is_private) {
+        (Type::PTR, true) => "private u8 *".to_owned(),
+        (Type::PTR, false) => format!("global u8 *{qualifier}"),
+        (ty, _) => name_of(ty),
+    };
+    format!("{ty} v{}", variable.id)
+}
+
+struct Writer<'a> {
+    program: &'a Program,
+    is_cuda: bool,
+    text: String,
+}
+
+impl Writer<'_> {
+    fn line(&mut self, depth: usize, line: &str) {
+        self.text.push_str(&format!("{}{line}\n", "  ".repeat(depth)));
+    }
+
+    fn routine(&mut self, index: usize, routine: &Routine) {
+        let head = match (routine.result, self.is_cuda) {
+            (Some(_), _) => &format!("DEVICE __attribute__((noinline)) u32 helper{index}"),
+            (None, true) => "extern \"C\" __global__ void k",
+            (None, false) => "kernel void k",
+        };
+        let qualifier = if self.program.no_alias { "__restrict" } else { "" };
+        let params: Vec<String> =
+            routine.params.iter().map(|param| declaration(param, qualifier)).collect();
+        self.line(0, &format!("{head}({}) {{", params.join(", ")));
+        for (index, object) in
+            self.program.objects.iter().enumerate().filter(|(i, _)| routine.uses_object(*i))
+        {
+            let space = if self.is_cuda && object.space == Space::Local {
+                "__shared__"
+            } else {
+                &object.space.to_string()
+            };
+            self.line(
+                1,
+                &format!("{space} {} array{index}[{}];", name_of(object.ty), object.length),
+            );
+        }
+        for local in routine.locals() {
+            self.line(1, &format!("{} = 0;", declaration(&local, "")));
+        }
+        let leave =
+            routine.result.map_or("return;".to_owned(), |result| format!("return v{};", result.id));
+        self.body(1, &routine.body, &leave);
+        self.line(1, &leave);
+        self.line(0, "}");
+    }
+
+    fn body(&mut self, depth: usize, body: &[Stmt], leave: &str) {
+        for stmt in body {
+            let line = match stmt {
+                Stmt::Assign(variable, expr) => format!("v{} = {};", variable.id, self.expr(expr)),
+                Stmt::Do(expr) => format!("{};", self.expr(expr)),
+                Stmt::Label(label) => format!("l{label}:;"),
+                Stmt::Goto(label) => format!("goto l{label};"),
+                Stmt::Return => leave.to_owned(),
+                Stmt::If(condition, yes, no) => {
+                    self.line(depth, &format!("if ({}) {{", self.expr(condition)));
+                    self.body(depth + 1, yes, leave);
+                    if !no.is_empty() {
+                        self.line(depth, "} else {");
+                        self.body(depth + 1, no, leave);
+                    }
+                    "}".to_owned()
+                }
+                Stmt::Loop(inner) => {
+                    self.line(depth, "for (;;) {");
+                    self.body(depth + 1, inner, leave);
+                    "}".to_owned()
+                }
+            };
+            self.line(depth, &line);
+        }
+    }
+
+    /// An expression of exactly its type, which needs no brackets as an operand.
+    fn expr(&self, expr: &Expr) -> String {
+        let (op, ty, flags, operands) = match expr {
+            Expr::Const(Type::F32, bits) => {
+                return format!("({:?}f)", f32::from_bits(*bits as u32));
+            }
+            Expr::Const(Type::F64, bits) => return format!("({:?})", f64::from_bits(*bits)),
+            Expr::Const(Type::I32, bits) => return format!("{bits}u"),
+            Expr::Const(ty, bits) => return format!("({}){bits}ul", name_of(*ty)),
+            Expr::Read(variable) => return format!("v{}", variable.id),
+            Expr::Object(index, space) => return format!("({space} u8 *)array{index}"),
+            Expr::Apply(op, ty, flags, operands) => (op, *ty, *flags, operands),
+        };
+        let args: Vec<String> = operands.iter().map(|operand| self.expr(operand)).collect();
+        let signed = |index: usize| format!("(s{}){}", operands[index].ty().bits(), args[index]);
+        let place = |ty| {
+            let is_volatile = op.access().is_some_and(|access| access.volatile);
+            let qualifier = if is_volatile { "volatile " } else { "" };
+            format!("({qualifier}{} {} *){}", operands[0].space(), name_of(ty), args[0])
+        };
+        let value = match op {
+            Op::Offset(scale) => {
+                let element = Type::int(8 * *scale as u32).unwrap_or(Type::I8);
+                return format!("({} u8 *)({} + {})", expr.space(), place(element), signed(1));
+            }
+            Op::Select if ty == Type::PTR => {
+                return format!("({} ? {} : {})", args[0], args[1], args[2]);
+            }
+            Op::Select => format!("{} ? {} : {}", args[0], args[1], args[2]),
+            Op::Load(_) => format!("*{}", place(ty)),
+            Op::Store(_) => format!("*{} = {}", place(operands[1].ty()), args[1]),
+            Op::Atomic(op, _) => self.atomic(*op, &place(ty), operands[0].space(), &args[1]),
+            Op::CompareExchange(_) => {
+                let name = if self.is_cuda { "atomicCAS" } else { "atomic_cmpxchg" };
+                format!("{name}({}, {}, {})", place(ty), args[1], args[2])
+            }
+            Op::Barrier if self.is_cuda => "__syncthreads()".to_owned(),
+            Op::Barrier => "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)".to_owned(),
+            Op::Query(query) => self.query(*query),
+            Op::Warp(op, _) if self.is_cuda => cuda_warp(*op, &args),
+            Op::Warp(op, meeting) => sub_group(*op, *meeting, &args),
+            Op::Call(callee) => format!("helper{}({})", callee.as_u32(), args.join(", ")),
+            Op::Unary(op) => unary(*op, ty, &args[0]),
+            Op::Binary(op) => {
+                binary(*op, flags, operands, [&args[0], &args[1]], [&signed(0), &signed(1)])
+            }
+            Op::Ternary(TernaryOp::Fma) => {
+                format!("__builtin_elementwise_fma({})", args.join(", "))
+            }
+            Op::Ternary(op) => format!("{op}_{}({})", name_of(ty), args.join(", ")),
+            Op::IntCmp(test) if test.is_signed() => {
+                format!("{} {} {}", signed(0), relation(*test), signed(1))
+            }
+            Op::IntCmp(test) => format!("{} {} {}", args[0], relation(*test), args[1]),
+            Op::FloatCmp(test) => format!("{} {} {}", args[0], float_relation(*test), args[1]),
+            Op::Cast(CastOp::Bitcast) if self.is_cuda => {
+                format!("__builtin_bit_cast({}, {})", name_of(ty), args[0])
+            }
+            Op::Cast(CastOp::Bitcast) => format!("__builtin_astype({}, {})", args[0], name_of(ty)),
+            Op::Cast(CastOp::SExt | CastOp::SignedToFloat) => signed(0),
+            Op::Cast(CastOp::FloatToSigned) => format!("(s{}){}", ty.bits(), args[0]),
+            Op::Cast(_) => args[0].clone(),
+            _ => unreachable!("the generator makes no `{op}`"),
+        };
+        if ty == Type::VOID { value } else { format!("({})({value})", name_of(ty)) }
+    }
+
+    fn query(&self, query: Query) -> String {
+        let axis = |name: &str, d: u8| format!("{name}.{}", ["x", "y", "z"][usize::from(d)]);
+        match (query, self.is_cuda) {
+            (Query::LocalLinearId, false) => "get_local_linear_id()".to_owned(),
+            (Query::GroupCount(d), false) => format!("get_num_groups({d})"),
+            (_, false) => format!("get_{})", Op::Query(query).to_string().replace('.', "(")),
+            (Query::LocalId(d), _) => axis("threadIdx", d),
+            (Query::GroupId(d), _) => axis("blockIdx", d),
+            (Query::LocalSize(d), _) => axis("blockDim", d),
+            (Query::GroupCount(d), _) => axis("gridDim", d),
+            (Query::GlobalId(d), _) => format!(
+                "{} * {} + {}",
+                axis("blockIdx", d),
+                axis("blockDim", d),
+                axis("threadIdx", d)
+            ),
+            (Query::GlobalSize(d), _) => {
+                format!("{} * {}", axis("gridDim", d), axis("blockDim", d))
+            }
+            (Query::LocalLinearId, _) => {
+                "(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x".to_owned()
+            }
+            _ => unreachable!("CUDA has no {query:?}"),
+        }
+    }
+
+    fn atomic(&self, op: AtomicOp, place: &str, space: Space, operand: &str) -> String {
+        let (name, ty) = match op {
+            AtomicOp::Apply(op) => signedness(op),
+            _ => (if self.is_cuda { "exch" } else { "xchg" }.to_owned(), "u32"),
+        };
+        let name = match self.is_cuda {
+            true => format!("atomic{}{}", name[..1].to_uppercase(), &name[1..]),
+            false => format!("atomic_{name}"),
+        };
+        format!("{name}(({space} {ty} *){place}, ({ty}){operand})")
+    }
+}
+
+/// An operation's name without its sign, and the type of word that gives it the sign.
+fn signedness(op: BinaryOp) -> (String, &'static str) {
+    match op {
+        BinaryOp::SMin | BinaryOp::SMax => (op.to_string()[1..].to_owned(), "s32"),
+        BinaryOp::UMin | BinaryOp::UMax => (op.to_string()[1..].to_owned(), "u32"),
+        _ => (op.to_string(), "u32"),
+    }
+}
+
+fn cuda_warp(op: WarpOp, args: &[String]) -> String {
+    let name = match op {
+        WarpOp::Sync => "__syncwarp",
+        WarpOp::Shuffle => "__shfl_sync",
+        WarpOp::Ballot => "__ballot_sync",
+        WarpOp::Match => "__match_any_sync",
+        WarpOp::Reduce(op) => {
+            let (name, ty) = signedness(op);
+            return format!("__reduce_{name}_sync({}, ({ty}){})", args[0], args[1]);
+        }
+    };
+    format!("{name}({})", args.join(", "))
+}
+
+fn sub_group(op: WarpOp, meeting: Meeting, args: &[String]) -> String {
+    match op {
+        WarpOp::Sync => "sub_group_barrier(CLK_LOCAL_MEM_FENCE)".to_owned(),
+        WarpOp::Shuffle => format!("sub_group_shuffle({}, {})", args[1], args[2]),
+        WarpOp::Ballot => format!("sub_group_ballot({}).x", args[1]),
+        WarpOp::Reduce(op) => {
+            let (name, ty) = signedness(op);
+            let kind = if meeting == Meeting::Active { "non_uniform_" } else { "" };
+            format!("sub_group_{kind}reduce_{name}(({ty}){})", args[1])
+        }
+        WarpOp::Match => unreachable!("OpenCL has no match"),
+    }
+}
+
+fn unary(op: UnaryOp, ty: Type, a: &str) -> String {
+    match op {
+        UnaryOp::FNeg => format!("-{a}"),
+        UnaryOp::Abs => format!("abs_{}({a})", name_of(ty)),
+        UnaryOp::LeadingZeros | UnaryOp::TrailingZeros => {
+            format!("__builtin_{op}g({a}, {})", ty.bits())
+        }
+        UnaryOp::FAbs | UnaryOp::FTrunc => {
+            format!("__builtin_elementwise_{}({a})", &op.to_string()[1..])
+        }
+        _ => format!("__builtin_elementwise_{op}({a})"),
+    }
+}
+
+fn binary(
+    op: BinaryOp,
+    flags: Flags,
+    operands: &[Expr],
+    [a, b]: [&str; 2],
+    [x, y]: [&str; 2],
+) -> String {
+    use BinaryOp::*;
+    let ty = operands[0].ty();
+    let symbol = match op {
+        Add | FAdd => "+",
+        Sub | FSub => "-",
+        Mul | FMul => "*",
+        UDiv | SDiv | FDiv => "/",
+        URem | SRem => "%",
+        And => "&",
+        Or => "|",
+        Xor => "^",
+        Shl => "<<",
+        LShr | AShr => ">>",
+        FMin | FMax => {
+            return format!("__builtin_elementwise_{}num({a}, {b})", &op.to_string()[1..]);
+        }
+        SMin | SMax | SAddSat | SSubSat => {
+            return format!("__builtin_elementwise_{}({x}, {y})", &op.to_string()[1..]);
+        }
+        _ => return format!("__builtin_elementwise_{}({a}, {b})", &op.to_string()[1..]),
+    };
+    let has_safe_divisor = matches!(operands[1], Expr::Const(ty, bits) if ty.signed(bits) > 0);
+    match op {
+        _ if op.is_division() && !has_safe_divisor => format!("{op}_{}({a}, {b})", name_of(ty)),
+        SDiv | SRem | AShr => format!("{x} {symbol} {y}"),
+        _ if flags.contains(Flags::NO_SIGNED_WRAP) => format!("{x} {symbol} {y}"),
+        // A narrow operand would become an `int`, which may overflow.
+        _ if ty.bits() < 32 => format!("(u32){a} {symbol} {b}"),
+        _ => format!("{a} {symbol} {b}"),
+    }
+}
+
+fn relation(test: IntCmp) -> &'static str {
+    match test {
+        IntCmp::Eq => "==",
+        IntCmp::Ne => "!=",
+        IntCmp::ULt | IntCmp::SLt => "<",
+        IntCmp::ULe | IntCmp::SLe => "<=",
+        IntCmp::UGt | IntCmp::SGt => ">",
+        IntCmp::UGe | IntCmp::SGe => ">=",
+    }
+}
+
+fn float_relation(test: FloatCmp) -> &'static str {
+    match test {
+        FloatCmp::OEq => "==",
+        FloatCmp::UNe => "!=",
+        FloatCmp::OLt => "<",
+        FloatCmp::OLe => "<=",
+        FloatCmp::OGt => ">",
+        FloatCmp::OGe => ">=",
+        _ => unreachable!("C has no operator for `{test}`"),
+    }
+}

@@ -1,0 +1,4 @@
+//! The compiler against the interpreter.
+
+mod cases;
+mod generated;
