@@ -9,10 +9,12 @@ template <class T> struct Rescaling {
 
   explicit Rescaling(T sum_of_squares) {
     constexpr T up = by_type<T>(0x1p100f, 0x1p600);
+    // No further down than four lanes need, or `normalize` would lose the small ones.
+    constexpr T down = by_type<T>(0x1p-65f, 0x1p-513);
     bool tiny = sum_of_squares < by_type<T>(0x1p-100f, 0x1p-900);
     bool huge = sum_of_squares == infinity<T>;
-    factor = pick(tiny, up, pick(huge, 1 / up, 1));
-    inverse = pick(tiny, 1 / up, pick(huge, up, 1));
+    factor = pick(tiny, up, pick(huge, down, 1));
+    inverse = pick(tiny, 1 / up, pick(huge, 1 / down, 1));
   }
 };
 

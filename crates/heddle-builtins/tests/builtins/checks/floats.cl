@@ -57,6 +57,9 @@ TEST(geometry) {
   CHECK(length(V((double2)(0x3p-1074, 0x4p-1074))) == 0x5p-1074);
   CHECK(distance(normalize(V((float2)(0x3p-140f, 0x4p-140f))), (float2)(0.6f, 0.8f)) < 3e-7f);
   CHECK(distance(normalize(V((float3)(5, -INFINITY, 0))), (float3)(0, -1, 0)) < 3e-7f);
+  CHECK(fabs(normalize(V((float2)(0x1p64f, 0x1.234568p-50f))).y - 0x1.234568p-114f) < 0x1p-135f);
+  CHECK(distance(normalize(V((float4)(FLT_MAX))), (float4)(0.5f)) < 3e-7f);
+  CHECK(distance(normalize(V((double4)(DBL_MAX))), (double4)(0.5)) < 1e-15);
   CHECK(all(normalize(V((float2)(0))) == 0) && all(isnan(normalize(V((float2)(1, NAN))))));
 }
 
