@@ -56,7 +56,8 @@ pub struct Kernel {
     pub params: Vec<KernelParam>,
     /// A power of two, at most 32.
     pub warp_size: u32,
-    /// Whether a warp's lanes take volatile accesses in step, as older CUDA code expects.
+    /// Whether it follows CUDA: a warp's lanes take volatile accesses in step, as older code
+    /// expects, and all groups of a launch have one size.
     pub lockstep: bool,
 }
 

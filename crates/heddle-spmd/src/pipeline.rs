@@ -17,7 +17,7 @@ pub fn compile(
     target: Target,
     observer: Option<Observer>,
 ) -> Result<GroupProgram, Error> {
-    let (mut module, entry) = extract_kernel(source, kernel.function);
+    let (mut module, entry) = extract_kernel(source, kernel);
     let mut memory = GroupMemory::default();
     place_variables(&mut module, &source.globals, &mut memory);
     pass_implicit_arguments(&mut module, entry);

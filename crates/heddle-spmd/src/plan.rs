@@ -6,20 +6,20 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::{polling_loops, weight_of};
 use crate::layout::{SMALL_ID_LIMIT, needs_warp};
-use crate::passes::{normalize, reachable_functions};
+use crate::passes::{extract_kernel, normalize};
 use crate::{Facts, GroupSize, Plan, Traits};
 
 /// A launch is cut into at least this many calls where it can be, so that cores share it evenly.
 const ENOUGH_CALLS: u64 = 32;
 
 pub fn traits(module: &Module, kernel: &Kernel) -> Traits {
-    let mut body = module.functions[kernel.function].clone();
-    normalize(&mut body);
-    let mut traits = Traits { polls: !polling_loops(&body).is_empty(), ..Traits::default() };
+    let (mut own, entry) = extract_kernel(module, kernel);
+    normalize(&mut own.functions[entry]);
+    let body = &own.functions[entry];
+    let mut traits = Traits { polls: !polling_loops(body).is_empty(), ..Traits::default() };
     traits.sees_groups = traits.polls || kernel.params.iter().any(|p| p.kind == ParamKind::Local);
     let mut locals = FxHashSet::default();
-    for id in reachable_functions(module, kernel.function) {
-        let function = &module.functions[id];
+    for function in own.functions.values() {
         let graph = function.graph();
         let goes_back = |&block: &_| {
             graph.successors(block).iter().any(|&to| graph.rank(to) <= graph.rank(block))

@@ -180,7 +180,10 @@ impl Builder<'_> {
                     matches!(self.function[arg].op, Op::Cast(ZExt | SExt))
                         && self.ty(self.operand(arg, 0)).bits() <= to.bits()
                 };
-                inner.args.iter().any(was_narrow).then(|| {
+                let is_scaled = self
+                    .with_constant(a, BinaryOp::Mul)
+                    .is_some_and(|_| self.function.range(a).fits(to));
+                (is_scaled || inner.args.iter().any(was_narrow)).then(|| {
                     let [a, b] = [0, 1].map(|index| self.cast(Trunc, inner.args[index], to));
                     self.binary(op, a, b)
                 })

@@ -75,7 +75,7 @@ spellings! {
     ParamKind { Scalar "scalar", Bytes "bytes", Local "local" }
 }
 
-const FLAGS: [(Flags, &str); 12] = [
+const FLAGS: [(Flags, &str); 13] = [
     (Flags::NO_SIGNED_WRAP, "nsw"),
     (Flags::NO_UNSIGNED_WRAP, "nuw"),
     (Flags::IN_BOUNDS, "inbounds"),
@@ -88,6 +88,7 @@ const FLAGS: [(Flags, &str); 12] = [
     (Flags::APPROXIMATE, "afn"),
     (Flags::REASSOCIATE, "reassoc"),
     (Flags::NO_ALIAS, "noalias"),
+    (Flags::LIKELY, "likely"),
 ];
 
 pub fn flag_words(flags: Flags) -> impl Iterator<Item = &'static str> {

@@ -6,6 +6,8 @@ mod guess;
 mod polling;
 mod shape;
 mod structure;
+#[cfg(test)]
+mod tests;
 mod uniformity;
 mod weight;
 

@@ -89,7 +89,7 @@ pub fn aggregate(b: &mut Builder, stage: &Stage, setting: Setting) -> Option<Reg
     let mut notes = loops.notes;
     notes.sort();
     notes.dedup();
-    let location = code.insts().find_map(|inst| general[inst].location).or(general.location);
+    let location = general.location;
     let runs_once = !code.insts().any(|inst| is_per_item(&general[inst].op));
     (!runs_once).then(|| RegionReport {
         location,

@@ -151,7 +151,7 @@ impl Former<'_> {
             source[start].params.iter().chain(&self.passed[start]).copied().collect();
         let types: Vec<Type> = inputs.iter().map(|&value| source[value].ty).collect();
         let mut function = Function::new(self.name(start), &types, Type::VOID);
-        function.location = source[start].insts.iter().find_map(|&inst| source[inst].location);
+        function.location = self.first_location(start);
 
         let mut copier = Copier::new(source);
         copier.values.extend(inputs.iter().copied().zip(function.params().iter().copied()));
@@ -234,6 +234,17 @@ impl Former<'_> {
 
     fn name(&self, start: Block) -> String {
         format!("{}.region{}", self.function.name, self.numbers[&start])
+    }
+
+    /// Where the first work after a cut stands in the source.
+    fn first_location(&self, start: Block) -> Option<heddle_ir::Location> {
+        let function = self.function;
+        let blocks =
+            std::iter::successors(Some(start), |&block| function.successors(block).next()).take(8);
+        let first = blocks
+            .flat_map(|block| &function[block].insts)
+            .find_map(|&inst| function[inst].location);
+        first.filter(|_| start != Function::ENTRY).or(function.location)
     }
 
     /// A parameter has no place in the source, so it borrows that of a value passed to it.

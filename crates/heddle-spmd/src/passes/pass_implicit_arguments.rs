@@ -4,44 +4,10 @@
 
 use std::collections::BTreeSet;
 
-use heddle_ir::{EntitySet, FuncId, Function, Module, Op, Query, SecondaryMap, Value};
+use heddle_ir::{FuncId, Function, Module, Op, Query, SecondaryMap, Value};
 
+use super::extract_kernel::callees;
 use crate::edit;
-
-fn callees(function: &Function) -> impl Iterator<Item = FuncId> {
-    function.insts().into_iter().filter_map(|inst| match function[inst].op {
-        Op::Call(callee) => Some(callee),
-        _ => None,
-    })
-}
-
-/// `root`, then all functions that it may call.
-pub fn reachable_functions(module: &Module, root: FuncId) -> Vec<FuncId> {
-    let mut found = vec![root];
-    let mut seen = EntitySet::new();
-    let mut visited = 0;
-    while let Some(&caller) = found.get(visited) {
-        found.extend(callees(&module.functions[caller]).filter(|&callee| seen.insert(callee)));
-        visited += 1;
-    }
-    found
-}
-
-/// A module of a kernel's function, which comes first, and what it calls.
-pub fn extract_kernel(module: &Module, root: FuncId) -> (Module, FuncId) {
-    let mut extracted = Module { files: module.files.clone(), ..Module::default() };
-    let entry = extracted.functions.next_key();
-    let mut renamed = SecondaryMap::with_default(entry);
-    for id in reachable_functions(module, root) {
-        renamed[id] = extracted.functions.push(module.functions[id].clone());
-    }
-    for inst in extracted.functions.values_mut().flat_map(|f| f.values.values_mut()) {
-        if let Op::Call(callee) = &mut inst.op {
-            *callee = renamed[*callee];
-        }
-    }
-    (extracted, entry)
-}
 
 pub fn pass_implicit_arguments(module: &mut Module, kernel: FuncId) {
     if module.functions.len() == 1 {

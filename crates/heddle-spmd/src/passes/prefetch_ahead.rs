@@ -113,7 +113,7 @@ fn grid_stride_counter(
             return None;
         };
         let step = if a == value { b } else { (b == value).then_some(a)? };
-        (is_at_hand(step)
+        (operations(function, step).into_iter().all(|v| function[v].op.is_pure() || is_at_hand(v))
             && used.contains(&value)
             && operations(function, step).into_iter().any(is_range))
         .then_some(Moving { value, step: Some(step) })
@@ -122,11 +122,20 @@ fn grid_stride_counter(
 
 /// Computes the address again for a later value of what moves.
 fn prefetch(b: &mut Builder, source: &Function, address: Value, moving: Moving) {
+    let mut copier = Copier::within(source);
     let distance = match moving.step {
-        Some(step) => b.binary_imm(BinaryOp::Mul, step, TRIPS_AHEAD),
+        Some(step) => {
+            // The step is usually computed further down the loop.
+            for value in
+                operations(source, step).into_iter().filter(|&value| source[value].op.is_pure())
+            {
+                copier.values.remove(&value);
+            }
+            let step = copier.speculate(b, step);
+            b.binary_imm(BinaryOp::Mul, step, TRIPS_AHEAD)
+        }
         None => b.int(Type::I64, GROUPS_AHEAD),
     };
-    let mut copier = Copier::within(source);
     for value in operations(source, address) {
         if source[value].op.is_pure() && operations(source, value).contains(&moving.value) {
             copier.values.remove(&value);

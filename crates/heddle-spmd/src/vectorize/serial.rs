@@ -1,8 +1,8 @@
 //! Runs what has no vector form once for each active lane, in lane order.
 
 use heddle_ir::{
-    Access, Args, BinaryOp, Builder, Edge, IntCmp, Op, SlotData, Space, Terminator, Type, UnaryOp,
-    Value,
+    Access, Args, BinaryOp, Builder, CastOp, Edge, IntCmp, Op, SlotData, Space, Terminator, Type,
+    UnaryOp, Value,
 };
 
 use super::Vectorizer;
@@ -13,6 +13,14 @@ pub type Operation<'a> = &'a dyn Fn(&mut Builder, &[Value]) -> Value;
 
 /// Lanes wait in a temporary on the stack, where a loop can index them.
 const TEMPORARY: Access = Access::plain(Space::Private, 1);
+
+/// How the loop over lanes gets an operand.
+enum Operand {
+    Shared(Value),
+    Stored(Value, Type),
+    /// An instruction of the region, applied to operands of its own.
+    Computed(Value, Vec<Operand>),
+}
 
 impl Vectorizer<'_, '_> {
     pub(super) fn lane_by_lane(&mut self, value: Value, mask: &Mask) {
@@ -63,23 +71,17 @@ impl Vectorizer<'_, '_> {
         let results = self.used.contains(value).then(|| self.temporary(inst.ty));
         let any = self.any_of(&[active]);
         self.when(any, |this| {
-            let operands = inst.args.iter().map(|&arg| {
-                this.shared_by_part(arg, part).ok_or_else(|| {
-                    let (vector, temporary) =
-                        (this.part(arg, part), this.temporary(function[arg].ty));
-                    this.store_lanes(temporary, vector);
-                    (temporary, function[arg].ty)
-                })
-            });
-            let operands: Vec<Result<Value, (Value, Type)>> = operands.collect();
-            this.repeat_for_lanes(active, |this, lane| {
-                let args = operands.iter().map(|operand| {
-                    operand.unwrap_or_else(|(temporary, ty)| {
-                        let address = this.b.offset(temporary, lane, ty.bytes().into());
-                        this.load_lanes(address, ty)
-                    })
-                });
-                let args: Args = args.collect();
+            let operands: Vec<Operand> =
+                inst.args.iter().map(|&arg| this.operand(arg, part)).collect();
+            // A short update is not worth a trip of its own.
+            let unrolled = if inst.op.access().is_some_and(|access| access.space == Space::Local) {
+                8
+            } else {
+                1
+            };
+            this.repeat_for_lanes(active, unrolled.min(width), |this, lane| {
+                let args: Args =
+                    operands.iter().map(|operand| this.in_lane(operand, lane)).collect();
                 let result = operation(this.b, &args);
                 if let Some(results) = results {
                     let address = this.b.offset(results, lane, inst.ty.bytes().into());
@@ -90,19 +92,64 @@ impl Vectorizer<'_, '_> {
         results.map(|results| self.load_lanes(results, inst.ty.with_lanes(width)))
     }
 
-    /// A loop over the lanes of a mask that is not empty.
-    fn repeat_for_lanes(&mut self, active: Value, body: impl FnOnce(&mut Self, Value)) {
+    /// Prepares an operand for the loop. An address is put together in there, from its narrow index.
+    fn operand(&mut self, value: Value, part: usize) -> Operand {
+        let inst = &self.code.function[value];
+        if let Some(scalar) = self.shared_by_part(value, part) {
+            return Operand::Shared(scalar);
+        }
+        let is_light = match inst.op {
+            Op::Offset(_) => self.code.shape(inst.args[0]).is_uniform(),
+            Op::Cast(cast) => matches!(cast, CastOp::SExt | CastOp::ZExt),
+            _ => false,
+        };
+        if is_light {
+            return Operand::Computed(
+                value,
+                inst.args.iter().map(|&arg| self.operand(arg, part)).collect(),
+            );
+        }
+        let (vector, temporary) = (self.part(value, part), self.temporary(inst.ty));
+        self.store_lanes(temporary, vector);
+        Operand::Stored(temporary, inst.ty)
+    }
+
+    fn in_lane(&mut self, operand: &Operand, lane: Value) -> Value {
+        match *operand {
+            Operand::Shared(scalar) => scalar,
+            Operand::Stored(temporary, ty) => {
+                let address = self.b.offset(temporary, lane, ty.bytes().into());
+                self.load_lanes(address, ty)
+            }
+            Operand::Computed(value, ref operands) => {
+                let args: Args =
+                    operands.iter().map(|operand| self.in_lane(operand, lane)).collect();
+                self.b.push(
+                    self.code.function[value].op.clone(),
+                    self.code.function[value].ty,
+                    &args,
+                )
+            }
+        }
+    }
+
+    /// A loop over the lanes of a mask that is not empty. If all are on, a trip takes `unrolled`.
+    fn repeat_for_lanes(&mut self, active: Value, unrolled: u32, body: impl Fn(&mut Self, Value)) {
         let counted = self.is_true(active);
         let start = if counted { self.b.int(Type::I64, 0) } else { self.mask_bits(active) };
         let [header, after] = [(); 2].map(|()| self.b.function.add_block());
         let state = self.b.function.add_param(header, Type::I64);
         self.b.jump(header, &[start]);
         self.b.block = header;
-        let lane = if counted { state } else { self.b.unary(UnaryOp::TrailingZeros, state) };
-        body(self, lane);
         let (next, end) = if counted {
-            (self.moved(state, 1), self.gang.width().into())
+            for step in 0..unrolled {
+                let lane = self.moved(state, step.into());
+                body(self, lane);
+            }
+            (self.moved(state, unrolled.into()), self.gang.width().into())
         } else {
+            let lane = self.b.unary(UnaryOp::TrailingZeros, state);
+            body(self, lane);
             let below = self.moved(state, -1);
             (self.b.binary(BinaryOp::And, state, below), 0)
         };

@@ -1,0 +1,41 @@
+//! Takes one kernel out of a module.
+
+use heddle_ir::{EntitySet, FuncId, Function, Kernel, Module, Op, SecondaryMap};
+
+pub fn callees(function: &Function) -> impl Iterator<Item = FuncId> {
+    function.insts().into_iter().filter_map(|inst| match function[inst].op {
+        Op::Call(callee) => Some(callee),
+        _ => None,
+    })
+}
+
+/// `root`, then all functions that it may call.
+fn reachable_functions(module: &Module, root: FuncId) -> Vec<FuncId> {
+    let mut found = vec![root];
+    let mut seen = EntitySet::new();
+    let mut visited = 0;
+    while let Some(&caller) = found.get(visited) {
+        found.extend(callees(&module.functions[caller]).filter(|&callee| seen.insert(callee)));
+        visited += 1;
+    }
+    found
+}
+
+/// A module of a kernel's function and what it calls.
+pub fn extract_kernel(module: &Module, kernel: &Kernel) -> (Module, FuncId) {
+    let mut extracted = Module { files: module.files.clone(), ..Module::default() };
+    let entry = extracted.functions.next_key();
+    let mut renamed = SecondaryMap::with_default(entry);
+    for id in reachable_functions(module, kernel.function) {
+        renamed[id] = extracted.functions.push(module.functions[id].clone());
+    }
+    for inst in extracted.functions.values_mut().flat_map(|f| f.values.values_mut()) {
+        if let Op::Call(callee) = &mut inst.op {
+            *callee = renamed[*callee];
+        }
+    }
+    if kernel.lockstep {
+        extracted.functions.values_mut().for_each(super::recognize_global_ids);
+    }
+    (extracted, entry)
+}

@@ -1,0 +1,116 @@
+//! Text tests of the passes: one `.ir` file for each, with cases that start at `;; NAME`.
+//!
+//! A case holds a function `@k(in: ptr, out: ptr)`, and comment lines that say what to check:
+//!
+//! - `; launch 64,2 in 32,1` gives the global and local sizes, and `; cuda` 32-wide warps;
+//! - `; after PASS` chooses the text that the following lines read, as compiled for 16 lanes;
+//! - `; + TEXT` must come next in that text, `; - TEXT` nowhere, `; 3x TEXT` that often.
+//!
+//! Every case must also verify after each pass, and write the same memory as the interpreter does
+//! for the original, at each of several widths.
+
+mod execute;
+
+use std::collections::HashMap;
+
+use heddle_ir::abi::Grid;
+use heddle_ir::{Module, verify_function};
+use heddle_spmd::{Target, compile, plan, traits};
+
+const WIDE: Target = Target {
+    vector_bits: 512,
+    vector_registers: 32,
+    mask_registers: true,
+    gather_cost: 7,
+    tune: true,
+};
+const OTHER_TARGETS: [Target; 3] = [
+    Target { tune: false, ..WIDE },
+    Target { vector_bits: 128, vector_registers: 16, mask_registers: false, ..WIDE },
+    Target { vector_bits: 32, tune: false, ..WIDE },
+];
+
+fn grid(directive: &str) -> Grid {
+    let sizes = |list: &str| {
+        let mut sizes = list.split(',').map(|size| size.parse().unwrap());
+        [(); 3].map(|()| sizes.next().unwrap_or(1))
+    };
+    let (global, local) = directive.split_once(" in ").unwrap();
+    Grid {
+        dimensions: 3,
+        global_size: sizes(global),
+        local_size: sizes(local),
+        global_offset: [0; 3],
+    }
+}
+
+fn run_case(name: &str, text: &str) {
+    let directives: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("; ")).collect();
+    let warp = if directives.contains(&"cuda") { "32 lockstep" } else { "16" };
+    let source = format!("kernel @k(scalar 0 8, scalar 8 8) warp {warp}\n{text}");
+    let module: Module = source.parse().unwrap_or_else(|error| panic!("{name}: {error}"));
+    let kernel = &module.kernels[0];
+    let grid =
+        grid(directives.iter().find_map(|d| d.strip_prefix("launch ")).unwrap_or("64 in 32"));
+    let plan = plan(&traits(&module, kernel), &grid, true, false);
+    let expected = execute::work_items(&module, grid);
+    assert!(expected.iter().any(|&word| word != 0), "{name} writes nothing");
+
+    for target in [WIDE].into_iter().chain(OTHER_TARGETS) {
+        let mut texts = HashMap::new();
+        let mut observer = |pass: &str, module: &Module| {
+            for function in module.functions.values() {
+                verify_function(function)
+                    .unwrap_or_else(|error| panic!("{name} after {pass}: {error}"));
+            }
+            texts.insert(pass.to_string(), format!("{module:#}"));
+        };
+        let program = compile(&module, kernel, plan.facts, target, Some(&mut observer)).unwrap();
+        assert_eq!(
+            execute::groups(&program, &module, grid, plan.calls),
+            expected,
+            "{name}, {target:?}"
+        );
+        if target == WIDE {
+            check_text(name, &directives, &texts);
+        }
+    }
+}
+
+fn check_text(name: &str, directives: &[&str], texts: &HashMap<String, String>) {
+    let (mut whole, mut rest) = ("", "");
+    for directive in directives {
+        let holds = match directive.split_once(' ').unwrap_or((directive, "")) {
+            ("after", pass) => {
+                (whole, rest) = (&texts[pass], &texts[pass]);
+                true
+            }
+            ("+", wanted) => rest.split_once(wanted).map(|(_, after)| rest = after).is_some(),
+            ("-", unwanted) => !whole.is_empty() && !whole.contains(unwanted),
+            ("launch" | "cuda", _) => true,
+            (count, wanted) => {
+                Some(whole.matches(wanted).count()) == count.trim_end_matches('x').parse().ok()
+            }
+        };
+        assert!(holds, "{name}: `{directive}` fails in\n{whole}");
+    }
+}
+
+macro_rules! files {
+    ($($pass:ident),* $(,)?) => {$(
+        #[test]
+        fn $pass() {
+            let file = include_str!(concat!(stringify!($pass), ".ir"));
+            assert!(file.starts_with(";; "));
+            for (name, text) in file.split(";; ").filter_map(|case| case.split_once('\n')) {
+                run_case(name, text);
+            }
+        }
+    )*};
+}
+
+files! {
+    aggregate, carry_values, form_regions, mark_indices, meet_lanes, normalize,
+    pass_implicit_arguments, peel_loops, place_memory, prefetch_ahead, simplify, specialize,
+    unroll_row_walks, vectorize,
+}
