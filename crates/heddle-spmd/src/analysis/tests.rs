@@ -48,7 +48,7 @@ fn arithmetic_on_ids_is_affine() {
         "a: i32 = mul x, 3          => affine(3, 0, 0)
          b: i32 = sub y, a          => affine(-3, 1, 0)
          row: i32 = mul y, n        => affine(0, ?, 0)
-         at: i32 = add row, x       => affine(1, ?, 0)
+         sum: i32 = add row, x      => affine(1, ?, 0)
          zero: i32 = sub x, x       => uniform
          square: i32 = mul x, x     => varying by 6
          more: i32 = add square, 1  => varying by 6

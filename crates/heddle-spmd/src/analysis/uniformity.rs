@@ -57,6 +57,7 @@ impl Uniformity {
             found,
             depths: SecondaryMap::new(),
             arrivals: SecondaryMap::new(),
+            blames: SecondaryMap::new(),
             names: 0,
             changed: true,
         };
@@ -148,6 +149,8 @@ struct Walk<'a> {
     depths: SecondaryMap<Block, u32>,
     /// The lanes that jump to each label, while all jumps agree.
     arrivals: SecondaryMap<Block, Option<Option<Lanes>>>,
+    /// The first branch condition that parked lanes at each label.
+    blames: SecondaryMap<Block, Option<Value>>,
     names: u32,
     changed: bool,
 }
@@ -208,7 +211,11 @@ impl Walk<'_> {
         let Some((&label, rest)) = labels.split_last() else { return inner(self, place) };
         let depth = place.depth + 1;
         self.depths[label] = depth;
-        let parked = if self.found.gathers(label) { Some((depth, None)) } else { place.parked };
+        let parked = if self.found.gathers(label) {
+            Some((depth, self.blames[label]))
+        } else {
+            place.parked
+        };
         let exits = self.scoped(rest, Place { depth, parked, ..place }, inner);
 
         let lanes = match self.arrivals[label].flatten() {
@@ -245,6 +252,7 @@ impl Walk<'_> {
         let depth = self.depths[target];
         if let Some((_, blame)) = place.parked.filter(|&(parked, _)| to_label && depth <= parked) {
             self.changed |= self.found.gathering.insert(target);
+            self.blames[target] = self.blames[target].or(blame);
             for &param in params {
                 self.changed |= self.lower(param, self.scope.varying(), blame);
             }

@@ -1,8 +1,8 @@
 //! Rough amounts of work, for deciding what is worth a branch or a copy.
 
-use heddle_ir::{Block, Function, Op, SecondaryMap};
+use heddle_ir::{Block, Op, SecondaryMap, Value};
 
-use super::Structure;
+use super::Analyzed;
 
 /// How many trips a loop is assumed to make.
 const TRIPS: u64 = 16;
@@ -26,11 +26,20 @@ pub struct Weights {
 }
 
 impl Weights {
-    pub fn new(function: &Function, structure: &Structure) -> Weights {
+    /// Leaves out scalar arithmetic, which runs beside the vector code.
+    pub fn new(code: &Analyzed) -> Weights {
+        let (function, structure) = (code.function, &code.structure);
+        let is_work =
+            |value: &&Value| !function[**value].op.is_pure() || !code.shape(**value).is_affine();
         let mut weights =
             Weights { dominated: SecondaryMap::new(), frequency: SecondaryMap::new() };
         for &block in structure.graph.order().iter().rev() {
-            let own: u64 = function[block].insts.iter().map(|&v| weight_of(&function[v].op)).sum();
+            let own: u64 = function[block]
+                .insts
+                .iter()
+                .filter(is_work)
+                .map(|&v| weight_of(&function[v].op))
+                .sum();
             let frequency = TRIPS.pow(structure.loops.around(block).take(6).count() as u32);
             weights.frequency[block] = frequency;
             weights.dominated[block] += own * frequency;

@@ -4,7 +4,9 @@
 //! the registers run out, too many lanes idle, or the code takes too long to compile. The figures
 //! are those of a core with two vector units and two load ports; only their ratios matter.
 
-use heddle_ir::{BinaryOp, Block, CastOp, EntitySet, Op, SecondaryMap, Type, UnaryOp, Value};
+use heddle_ir::{
+    BinaryOp, Block, CastOp, EntitySet, Op, SecondaryMap, Space, Type, UnaryOp, Value,
+};
 use rustc_hash::FxHashMap;
 
 use crate::Target;
@@ -15,6 +17,9 @@ use crate::vectorize::Gang;
 const SCALAR_REGISTERS: f64 = 12.0;
 /// The cycles of work over which a core overlaps one gang with the next.
 const WINDOW: f64 = 40.0;
+
+/// The cycles of an atomic update that other threads may see.
+const LOCKED_UPDATE: f64 = 20.0;
 
 /// What one copy of some instructions costs.
 #[derive(Clone, Copy, Default)]
@@ -70,7 +75,7 @@ pub struct Model {
 /// The blocks of the loop with the most work, without those of its inner loops.
 fn hottest_blocks(code: &Analyzed) -> Vec<Block> {
     let (function, loops) = (code.function, &code.structure.loops);
-    let weights = Weights::new(function, &code.structure);
+    let weights = Weights::new(code);
     let mut work = FxHashMap::default();
     for block in code.blocks() {
         let own: u64 =
@@ -128,6 +133,15 @@ impl Model {
             let bits =
                 inst.args.iter().map(|&arg| function[arg].ty.bits()).fold(inst.ty.bits(), u32::max);
             let registers = self.registers(bits);
+            if let Op::Atomic(_, access) | Op::CompareExchange(access) = inst.op {
+                let each = if access.space == Space::Local { 2.0 } else { LOCKED_UPDATE };
+                if !self.is_scalar() && code.shape(inst.args[0]).is_uniform() {
+                    self.tallies[Copies::One as usize].memory += each + 4.0;
+                } else {
+                    self.tallies[Copies::PerPart as usize].memory += each * width;
+                }
+                continue;
+            }
             self.tallies[Copies::of(shape) as usize].arithmetic += match inst.op {
                 Op::Load(access) | Op::Store(access) if access.ordering.is_none() => 0.0,
                 Op::Offset(_) | Op::Cast(CastOp::SExt) if inst.ty.bits() == 64 => 0.05,

@@ -55,7 +55,7 @@ pub fn fast_copy(code: &Analyzed) -> Option<Function> {
 /// Each guard, with the outcome that leads to the work.
 fn guards(code: &Analyzed, at_hand: &dyn Fn(Value) -> bool) -> Vec<(Value, bool)> {
     let (function, structure) = (code.function, &code.structure);
-    let weights = Weights::new(function, structure);
+    let weights = Weights::new(code);
     let is_guard = |&(condition, holds): &(Value, bool)| {
         let tests_ids = |test: Inequality| {
             let is_few = |id: Value, limit: Value| {

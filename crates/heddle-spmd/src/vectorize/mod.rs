@@ -55,7 +55,7 @@ pub fn vectorize(
     used.extend(code.blocks().flat_map(|block| region[block].terminator.operands()));
     let mut vectorizer = Vectorizer {
         b: builder,
-        weights: Weights::new(region, &code.structure),
+        weights: Weights::new(&code),
         code: &code,
         gang,
         surroundings,
