@@ -39,6 +39,7 @@ const LANGUAGE_FLAGS: &[&str] = &[
     "-std=",
     "-pthread",
     "-fopenmp",
+    "-ffile-prefix-map=",
     "-fms-",
     "-fno-exceptions",
     "-fno-rtti",
