@@ -64,6 +64,17 @@ impl Cycle<'_> {
         super::is_expression_of(self.function, value, &outside)
     }
 
+    /// A limit may be read anew on each trip: only a race could let another work-item change it.
+    fn is_limit(&self, value: Value) -> bool {
+        let inst = &self.function[self.without_casts(value)];
+        match inst.op {
+            Op::Load(access) if access.is_plain() && access.space != heddle_ir::Space::Private => {
+                self.is_invariant(inst.args[0])
+            }
+            _ => self.is_invariant(value),
+        }
+    }
+
     fn contains(&self, block: Block) -> bool {
         self.loops.contains(self.this, block)
     }
@@ -113,8 +124,7 @@ impl Cycle<'_> {
         let stays = edges.each_ref().map(|edge| self.contains(edge.target));
         let limits = |(condition, _): (Value, bool)| match *self.function[condition].args {
             [a, b] if matches!(self.function[condition].op, Op::IntCmp(_)) => {
-                (self.is_counter(a) && self.is_invariant(b))
-                    || (self.is_counter(b) && self.is_invariant(a))
+                (self.is_counter(a) && self.is_limit(b)) || (self.is_counter(b) && self.is_limit(a))
             }
             _ => false,
         };
