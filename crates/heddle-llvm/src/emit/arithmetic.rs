@@ -44,7 +44,7 @@ impl Body<'_> {
     }
 
     /// Whether it is plain that every lane is less than `limit`.
-    fn is_below(&self, value: ir::Value, limit: u64) -> bool {
+    pub fn is_below(&self, value: ir::Value, limit: u64) -> bool {
         let inst = &self.source[value];
         match &inst.op {
             Op::Const(bits) => *bits < limit,
@@ -52,6 +52,15 @@ impl Body<'_> {
             Op::Splat | Op::Cast(CastOp::ZExt) => self.is_below(inst.args[0], limit),
             Op::Binary(BinaryOp::And) => {
                 self.source.bits_of(inst.args[1]).is_some_and(|m| m < limit)
+            }
+            Op::Binary(BinaryOp::LShr) => {
+                let most = |by: u64| inst.ty.wrap(u64::MAX).checked_shr(by as u32);
+                inst.ty.bits() <= 64
+                    && self
+                        .source
+                        .bits_of(inst.args[1])
+                        .and_then(most)
+                        .is_some_and(|most| most < limit)
             }
             _ => false,
         }

@@ -15,6 +15,8 @@ pub struct Body<'a> {
     pub source: &'a ir::Function,
     pub b: Builder,
     pub level: Level,
+    /// Stack that the lanes that are off may read and write.
+    pub spare: Value,
     functions: &'a PrimaryMap<FuncId, Value>,
     values: SecondaryMap<ir::Value, Option<Value>>,
     blocks: SecondaryMap<ir::Block, Option<Block>>,
@@ -34,6 +36,7 @@ pub fn emit(
         source,
         b: Builder::new(module),
         level,
+        spare: module.context().pointer().zero(),
         functions,
         values: SecondaryMap::new(),
         blocks: SecondaryMap::new(),
@@ -69,6 +72,7 @@ impl Body<'_> {
         for (&param, value) in self.source.params().iter().zip(function.params()) {
             self.values[param] = Some(value);
         }
+        self.spare = self.b.alloca(self.b.context.int(128));
         for slot in self.source.slots.values() {
             let object = self.b.alloca(self.b.context.int(8).array(slot.size));
             object.set_align(slot.align);

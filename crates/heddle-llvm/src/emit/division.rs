@@ -94,12 +94,7 @@ impl Body<'_> {
         let b = &self.b;
         let narrow = |x: Value| b.resize(x, b.context.int(32).with_lanes(x.ty().lanes()), false);
         let [a_fits, d_fits] = [a, d].map(|x| {
-            let fits = b.compare(LLVMIntEQ, b.resize(narrow(x), x.ty(), division.signed), x);
-            if x.ty().is_vector() {
-                b.apply("llvm.vector.reduce.and", &[b.freeze(fits)])
-            } else {
-                fits
-            }
+            self.all(b.compare(LLVMIntEQ, b.resize(narrow(x), x.ty(), division.signed), x))
         });
         self.either(
             b.binary(LLVMAnd, a_fits, d_fits),

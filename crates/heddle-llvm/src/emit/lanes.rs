@@ -137,6 +137,14 @@ impl Body<'_> {
         )
     }
 
+    /// Whether every lane of a mask is on.
+    pub fn all(&self, mask: Value) -> Value {
+        match mask.ty().is_vector() {
+            true => self.b.apply("llvm.vector.reduce.and", &[self.b.freeze(mask)]),
+            false => mask,
+        }
+    }
+
     pub fn mask_bits(&self, mask: Value) -> Value {
         let bits = self.b.bitcast(mask, self.b.context.int(mask.ty().lanes()));
         self.b.resize(bits, self.b.context.int(64), false)

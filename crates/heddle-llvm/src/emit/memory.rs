@@ -1,11 +1,11 @@
 //! Emits addresses and accesses.
 
-use heddle_ir::{self as ir, Access, AtomicOp, Op, Ordering, Space};
+use heddle_ir::{self as ir, Access, AtomicOp, Ordering, Space};
 use llvm_sys::LLVMAtomicOrdering::{self, *};
 
 use super::body::{Body, Fault};
 use crate::pairs::{self, ATOMICS, ORDERINGS};
-use crate::raw::{Opcode, Place, Value};
+use crate::raw::{Opcode, Type, Value};
 
 fn ordering(ordering: Option<Ordering>) -> LLVMAtomicOrdering {
     ordering.and_then(|it| pairs::theirs(ORDERINGS, &it)).unwrap_or(LLVMAtomicOrderingMonotonic)
@@ -38,57 +38,21 @@ impl Body<'_> {
         }
     }
 
-    /// Regroups the addresses of a gather or scatter as one scalar base plus the vector indices,
-    /// which is the form that the instructions take.
-    fn addresses(&self, mut pointer: ir::Value) -> Result<Value, Fault> {
-        let mut steps = Vec::new();
-        while let Op::Offset(scale) = self.source[pointer].op
-            && self.source[pointer].ty.is_vector()
-        {
-            steps.push((self.shared(self.source[pointer].args[1])?, scale));
-            pointer = self.source[pointer].args[0];
-        }
-        steps.reverse();
-        steps.sort_by_key(|(index, _)| index.ty().is_vector());
-        let step = |pointer, (index, scale)| self.offset(pointer, index, scale);
-        Ok(steps.into_iter().fold(self.shared(pointer)?, step))
-    }
-
-    /// A scalar, if all lanes plainly hold the same.
-    fn shared(&self, value: ir::Value) -> Result<Value, Fault> {
-        match self.source[value].op {
-            Op::Splat => self.get(self.source[value].args[0]),
-            Op::Const(_) => Ok(self.slice(self.get(value)?, 0, 1)),
-            _ => self.get(value),
-        }
-    }
-
     pub fn load(
         &self,
         inst: &ir::Inst,
         access: Access,
         mask: Option<Value>,
     ) -> Result<Value, Fault> {
-        let (b, ty, pointer) = (&self.b, self.ty(inst.ty), self.get(inst.args[0])?);
-        let lanes = inst.ty.lanes;
-        let whole = || {
-            let load = b.load(ty, pointer);
-            self.describe(load, access, for_reading(access));
-            if access.space == Space::Constant && access.is_plain() {
-                load.set_metadata("invariant.load", b.context.node(&[]));
-            }
-            load
-        };
-        let (name, pointer) = match mask {
+        let (ty, pointer) = (self.ty(inst.ty), self.get(inst.args[0])?);
+        Ok(match mask {
             _ if pointer.ty().is_vector() => {
-                ("llvm.masked.gather", self.splat(self.addresses(inst.args[0])?, lanes))
+                self.gather(ty, inst.args[0], self.full_mask(mask, ty.lanes()), access)?
             }
-            Some(mask) if mask.ty().is_vector() => ("llvm.masked.load", pointer),
-            Some(mask) => return Ok(self.either(mask, whole, || ty.zero())),
-            None => return Ok(whole()),
-        };
-        let args = [pointer, self.full_mask(mask, lanes), ty.zero()];
-        Ok(self.masked(access, 0, || b.intrinsic(name, &[ty, pointer.ty()], &args)))
+            Some(mask) if mask.ty().is_vector() => self.masked_load(ty, pointer, mask, access),
+            Some(mask) => self.either(mask, || self.plain_load(ty, pointer, access), || ty.zero()),
+            None => self.plain_load(ty, pointer, access),
+        })
     }
 
     pub fn store(
@@ -98,23 +62,30 @@ impl Body<'_> {
         value: Value,
         mask: Option<Value>,
     ) -> Result<Value, Fault> {
-        let (b, pointer) = (&self.b, self.get(inst.args[0])?);
-        let lanes = value.ty().lanes().max(pointer.ty().lanes());
-        let whole = || {
-            let store = b.store(value, pointer);
-            self.describe(store, access, for_writing(access));
-            store
-        };
-        let (name, pointer) = match mask {
+        let pointer = self.get(inst.args[0])?;
+        Ok(match mask {
             _ if pointer.ty().is_vector() => {
-                ("llvm.masked.scatter", self.splat(self.addresses(inst.args[0])?, lanes))
+                self.scatter(value, inst.args[0], self.full_mask(mask, value.ty().lanes()), access)?
             }
-            Some(mask) if mask.ty().is_vector() => ("llvm.masked.store", pointer),
-            Some(mask) => return Ok(self.either(mask, whole, || value)),
-            None => return Ok(whole()),
-        };
-        let args = [self.splat(value, lanes), pointer, self.full_mask(mask, lanes)];
-        Ok(self.masked(access, 1, || b.intrinsic(name, &[args[0].ty(), pointer.ty()], &args)))
+            Some(mask) if mask.ty().is_vector() => self.masked_store(value, pointer, mask, access),
+            Some(mask) => self.either(mask, || self.plain_store(value, pointer, access), || value),
+            None => self.plain_store(value, pointer, access),
+        })
+    }
+
+    pub fn plain_load(&self, ty: Type, pointer: Value, access: Access) -> Value {
+        let load = self.b.load(ty, pointer);
+        self.describe(load, access, for_reading(access));
+        if access.space == Space::Constant && access.is_plain() {
+            load.set_metadata("invariant.load", self.b.context.node(&[]));
+        }
+        load
+    }
+
+    pub fn plain_store(&self, value: Value, pointer: Value, access: Access) -> Value {
+        let store = self.b.store(value, pointer);
+        self.describe(store, access, for_writing(access));
+        store
     }
 
     fn full_mask(&self, mask: Option<Value>, lanes: u32) -> Value {
@@ -127,16 +98,6 @@ impl Body<'_> {
         if access.ordering.is_some() {
             instruction.set_ordering(ordering);
         }
-    }
-
-    /// A masked access cannot be volatile, but a fence pins it down as well.
-    fn masked(&self, access: Access, pointer: usize, call: impl FnOnce() -> Value) -> Value {
-        let pin = || (!access.is_plain()).then(|| self.fence(Ordering::Relaxed));
-        pin();
-        let call = call();
-        pin();
-        call.add_number_attribute(Place::param(pointer), "align", access.align.max(1).into());
-        call
     }
 
     pub fn atomic(

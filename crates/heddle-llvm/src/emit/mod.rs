@@ -6,6 +6,8 @@ mod division;
 mod floats;
 mod lanes;
 mod lines;
+mod masked;
+mod masks;
 mod memory;
 
 use std::ptr::null_mut;
@@ -104,6 +106,9 @@ fn translate<'c>(
     module.raw.verify().map_err(Error::Internal)?;
     if options.optimize {
         module.raw.run_passes(None, OPTIMIZE, Some(machine.0)).map_err(Error::Internal)?;
+        if !cpu.target().mask_registers {
+            masks::widen(module.raw, cpu.target().vector_bits);
+        }
     }
     Ok(module)
 }

@@ -223,6 +223,33 @@ fn masked_accesses_touch_only_their_lanes() {
 }
 
 #[test]
+fn gathers_with_narrow_indices_and_lanes() {
+    let gather = |extension: &str, scale: usize, align: usize| {
+        format!(
+            "w: i32N = load.global.1 pz; near: i32N = urem w, 29; i: i64N = {extension} near; \
+             base: ptr = offset.{align} px, 3; p: ptrN = offset.{scale} base, i; \
+             r: T = load.global.{align} p"
+        )
+    };
+    let backwards = gather("sext", 1, 1).replace("urem", "srem").replace("px, 3", "py, 1");
+    let mut all = cases(&["i8"], &[8], &[gather("zext", 1, 1), gather("sext", 3, 1), backwards]);
+    all.extend(cases(&["i16"], &[8], &[gather("sext", 2, 2), gather("zext", 2, 1)]));
+    all.extend(cases(&["f32"], &[16], &[gather("zext", 4, 4), gather("zext", 12, 4)]));
+    check(all);
+}
+
+#[test]
+fn masks_cross_blocks() {
+    let text = "first: i1N = icmp.slt x, y; jump again(first, x, 0:i32); \
+        again(on: i1N, sum: T, trips: i32):; next: T = add sum, z; kept: T = select on, next, sum; \
+        less: i1N = icmp.ult kept, y; still: i1N = and less, on; bits: i64 = mask_bits still; \
+        any: i1 = icmp.ne bits, 0:i64; more: i32 = add trips, 1; early: i1 = icmp.ult more, 999:i32; \
+        go: i1 = and any, early; branch go, again(still, kept, more), done; \
+        done:; r: T = select first, kept, z";
+    check(cases(&["i8", "i32", "i64"], &[2, 8, 32], &[text]));
+}
+
+#[test]
 fn atomics_copies_and_branches() {
     let atomic = |op| {
         format!(
