@@ -42,11 +42,10 @@ pub fn fast_copy(code: &Analyzed) -> Option<Function> {
     let all_pass = guards.iter().fold(b.bool(true), |all, &(guard, holds)| {
         let guard = copier.speculate(&mut b, guard);
         let passes = b.binary_imm(BinaryOp::Xor, guard, (!holds).into());
-        let sure = b.push(Op::Surely, Type::I1, &[passes]);
-        b.binary(BinaryOp::And, all, sure)
+        b.binary(BinaryOp::And, all, passes)
     });
-    b.function[all_pass].flags = Flags::LIKELY;
-    b.branch(all_pass, body, decline);
+    let sure = b.push(Op::Surely, Type::I1, &[all_pass]);
+    b.branch(sure, body, decline);
     simplify(&mut function);
     normalize(&mut function);
     Some(function)

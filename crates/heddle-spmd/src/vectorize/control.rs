@@ -44,7 +44,11 @@ impl Vectorizer<'_, '_> {
         let is_header = structure.loops.headed_by(block).is_some();
         let work = self.weights.dominated(block) / self.weights.frequency(block);
         if is_header || work > WORTH_SKIPPING {
-            self.skip_if_empty(&mut place);
+            // Taking a call to be rare keeps the saving of registers off the way around it.
+            let function = self.code.function;
+            let is_call =
+                |&inst: &Value| matches!(function[inst].op, Op::Math(_) | Op::CallHost(_));
+            self.skip_if_empty(&mut place, function[block].insts.iter().any(is_call));
         }
         if is_header {
             self.scoped(structure.after(block), place, &|this, place| this.repeat(block, place));
@@ -53,11 +57,15 @@ impl Vectorizer<'_, '_> {
         }
     }
 
-    fn skip_if_empty(&mut self, place: &mut Place) {
-        if !place.mask.nonempty {
-            let any = self.any(&place.mask);
-            self.b.continue_if(any, place.next);
-            place.mask.nonempty = true;
+    fn skip_if_empty(&mut self, place: &mut Place, likely: bool) {
+        if !std::mem::replace(&mut place.mask.nonempty, true) {
+            let any = self.any_of(&place.mask.parts);
+            let (none, onward) = (self.b.not(any), self.b.function.add_block());
+            if likely {
+                self.mark_likely(none);
+            }
+            self.b.branch(none, place.next, onward);
+            self.b.block = onward;
         }
     }
 
@@ -167,7 +175,7 @@ impl Vectorizer<'_, '_> {
     fn edge(&mut self, source: Block, edge: &Edge, mut place: Place, before: Option<&Mask>) {
         let (target, structure) = (edge.target, &self.code.structure);
         if structure.is_back_edge(source, target) {
-            self.skip_if_empty(&mut place);
+            self.skip_if_empty(&mut place, false);
         } else if !structure.is_label(target) {
             for (&param, &arg) in self.code.function[target].params.iter().zip(&edge.args) {
                 let shape = self.code.shape(param);

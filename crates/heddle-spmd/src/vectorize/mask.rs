@@ -91,6 +91,12 @@ impl Vectorizer<'_, '_> {
         self.b.continue_in(after);
     }
 
+    pub(super) fn mark_likely(&mut self, condition: Value) {
+        if self.b.function.bits_of(condition).is_none() {
+            self.b.function[condition].flags |= Flags::LIKELY;
+        }
+    }
+
     /// Emits two ways to the same values; `body` is told which. The first is the likely one.
     pub(super) fn either(
         &mut self,
@@ -100,7 +106,7 @@ impl Vectorizer<'_, '_> {
         if let Some(holds) = self.b.function.bits_of(condition) {
             return body(self, holds != 0);
         }
-        self.b.function[condition].flags |= Flags::LIKELY;
+        self.mark_likely(condition);
         let [likely, unlikely, after] = [(); 3].map(|()| self.b.function.add_block());
         self.b.branch(condition, likely, unlikely);
         let mut types = Vec::new();

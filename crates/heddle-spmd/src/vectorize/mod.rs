@@ -112,6 +112,7 @@ impl Vectorizer<'_, '_> {
                 }
                 Op::Surely => {
                     let holds = self.surely(inst.args[0], mask);
+                    self.mark_likely(holds);
                     self.held[value] = Some(Held::uniform(holds));
                 }
                 Op::Fence(_) => drop(self.b.push(inst.op.clone(), inst.ty, &[])),
