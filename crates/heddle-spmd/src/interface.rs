@@ -24,6 +24,10 @@ pub struct Traits {
     pub sees_groups: bool,
     /// Whether it may wait in a loop for another work-item, so that groups must start in order.
     pub polls: bool,
+    /// Whether the work-items of a group never deal with each other, whatever ids they ask for.
+    pub is_independent: bool,
+    /// Whether it walks memory along the second dimension where the first one jumps.
+    pub walks_columns: bool,
     pub has_loops: bool,
     /// A rough count of the instructions that a work-item runs, taking each loop once.
     pub weight: u32,
@@ -38,6 +42,8 @@ pub struct Traits {
 pub enum GroupSize {
     /// Every group has this size.
     Exact([u32; 3]),
+    /// Every group has `size` work-items in a row, and one call runs `count` such groups.
+    Merged { size: u32, count: u32 },
     /// No group is larger in any dimension.
     AtMost([u32; 3]),
     /// The kernel cannot see its groups, so one call runs a tile of this size instead.

@@ -33,10 +33,17 @@ pub fn needs_warp(op: &Op, kernel: &Kernel) -> bool {
     matches!(op, Op::Warp(..)) || (kernel.lockstep && op.access().is_some_and(|a| a.volatile))
 }
 
+/// The most work-items that one call runs.
+fn call_size(group_size: GroupSize) -> [u32; 3] {
+    match group_size {
+        GroupSize::Exact(size) | GroupSize::AtMost(size) | GroupSize::Tile(size) => size,
+        GroupSize::Merged { size, count } => [size * count, 1, 1],
+    }
+}
+
 impl Layout {
     pub fn new(function: &Function, kernel: &Kernel, facts: Facts, target: Target) -> Layout {
-        let (GroupSize::Exact(size) | GroupSize::AtMost(size) | GroupSize::Tile(size)) =
-            facts.group_size;
+        let size = call_size(facts.group_size);
         let (items, lanes) = (size.iter().product::<u32>(), target.lanes());
         let padded = |[x, y, z]: [u32; 3]| {
             let width = lanes.min(x.next_power_of_two());
@@ -76,9 +83,7 @@ impl Layout {
     }
 
     fn capacity(&self, dimension: u8) -> u32 {
-        let (GroupSize::Exact(size) | GroupSize::AtMost(size) | GroupSize::Tile(size)) =
-            self.facts.group_size;
-        size[usize::from(dimension)]
+        call_size(self.facts.group_size)[usize::from(dimension)]
     }
 
     fn position(&self, b: &mut Builder, axis: u8) -> Value {
@@ -121,6 +126,22 @@ impl Layout {
 
     /// A query in terms of positions, with all that the facts say about it.
     pub fn answer(&self, b: &mut Builder, query: Query) -> Option<Value> {
+        if let GroupSize::Merged { size, count } = self.facts.group_size {
+            let (place, size) = (self.local_id(b, 0), b.int(Type::I64, size.into()));
+            match query {
+                Query::LocalId(0) | Query::LocalLinearId => {
+                    return Some(b.binary(BinaryOp::URem, place, size));
+                }
+                Query::LocalSize(0) | Query::EnqueuedLocalSize(0) => return Some(size),
+                Query::GroupId(0) => {
+                    let call = self.group_id(b, 0);
+                    let first = b.binary_imm(BinaryOp::Mul, call, count.into());
+                    let within = b.binary(BinaryOp::UDiv, place, size);
+                    return Some(b.binary(BinaryOp::Add, first, within));
+                }
+                _ => {}
+            }
+        }
         Some(match query {
             Query::LocalId(dimension) => self.local_id(b, dimension),
             Query::LocalLinearId if self.numbering == Numbering::Linear => self.item_index(b),

@@ -7,7 +7,7 @@ use crate::group::{Setting, answer_queries, dispatch, new_group_function};
 use crate::layout::Layout;
 use crate::memory::GroupMemory;
 use crate::passes::*;
-use crate::{Error, Facts, GroupProgram, Observer, Target};
+use crate::{Error, Facts, GroupProgram, GroupSize, Observer, Target};
 
 /// Compiles one kernel of a module for launches with these facts.
 pub fn compile(
@@ -26,6 +26,9 @@ pub fn compile(
     let mut trace = Trace { observer, module: &module, entry };
     trace.after("pass-implicit-arguments", [&f]);
 
+    if let GroupSize::Merged { .. } = facts.group_size {
+        recognize_global_ids(&mut f);
+    }
     let layout = Layout::new(&f, kernel, facts, target);
     if facts.small_objects {
         trace.run("mark-indices", &mut f, mark_indices);

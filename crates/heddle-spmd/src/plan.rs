@@ -1,10 +1,10 @@
 //! Decides which version of a kernel a launch needs.
 
 use heddle_ir::abi::Grid;
-use heddle_ir::{Kernel, Module, Op, ParamKind, Query, Space};
+use heddle_ir::{Function, Kernel, Module, Op, ParamKind, Query, SecondaryMap, Space, Value};
 use rustc_hash::FxHashSet;
 
-use crate::analysis::{polling_loops, weight_of};
+use crate::analysis::{polling_loops, stride_of, weight_of};
 use crate::layout::{SMALL_ID_LIMIT, needs_warp};
 use crate::passes::{extract_kernel, normalize};
 use crate::{Facts, GroupSize, Plan, Traits};
@@ -12,12 +12,16 @@ use crate::{Facts, GroupSize, Plan, Traits};
 /// A launch is cut into at least this many calls where it can be, so that cores share it evenly.
 const ENOUGH_CALLS: u64 = 32;
 
+/// Groups with fewer work-items cannot fill the widest vectors, and are merged if they can be.
+const SMALL_GROUP: u32 = 16;
+
 pub fn traits(module: &Module, kernel: &Kernel) -> Traits {
     let (mut own, entry) = extract_kernel(module, kernel);
     normalize(&mut own.functions[entry]);
     let body = &own.functions[entry];
     let mut traits = Traits { polls: !polling_loops(body).is_empty(), ..Traits::default() };
-    traits.sees_groups = traits.polls || kernel.params.iter().any(|p| p.kind == ParamKind::Local);
+    traits.walks_columns = walks_columns(body);
+    let mut cooperates = traits.polls || kernel.params.iter().any(|p| p.kind == ParamKind::Local);
     let mut locals = FxHashSet::default();
     for function in own.functions.values() {
         let graph = function.graph();
@@ -29,17 +33,33 @@ pub fn traits(module: &Module, kernel: &Kernel) -> Traits {
         for op in function.insts().into_iter().map(|inst| &function[inst].op) {
             traits.weight = traits.weight.saturating_add(weight_of(op) as u32);
             traits.has_loops |= matches!(op, Op::Call(_));
-            traits.sees_groups |= needs_warp(op, kernel) || reveals_groups(op);
+            traits.sees_groups |= reveals_groups(op);
+            cooperates |= needs_warp(op, kernel) || *op == Op::Barrier;
             if let Op::GlobalAddr(global) = *op
                 && module.globals[global].space == Space::Local
                 && locals.insert(global)
             {
-                traits.sees_groups = true;
+                cooperates = true;
                 traits.local_bytes += module.globals[global].size;
             }
         }
     }
-    traits
+    Traits { sees_groups: traits.sees_groups || cooperates, is_independent: !cooperates, ..traits }
+}
+
+/// A guess that ignores wrapping, as it only chooses the shape of a tile.
+fn walks_columns(function: &Function) -> bool {
+    let mut strides = SecondaryMap::<Value, _>::with_default([Some(0); 2]);
+    function.insts().into_iter().any(|value| {
+        let inst = &function[value];
+        strides[value] = [0, 1].map(|d| match inst.op {
+            Op::Query(Query::GlobalId(dimension)) => Some((usize::from(dimension) == d).into()),
+            Op::Cast(_) => strides[inst.args[0]][d],
+            _ => stride_of(function, inst, |arg| strides[arg][d]),
+        });
+        inst.op.access().is_some()
+            && matches!(strides[inst.args[0]], [None | Some(64..), Some(1..=8)])
+    })
 }
 
 fn reveals_groups(op: &Op) -> bool {
@@ -55,7 +75,7 @@ fn reveals_groups(op: &Op) -> bool {
                 | HostContext
                 | DynamicLocalSize
         ),
-        _ => *op == Op::Barrier,
+        _ => false,
     }
 }
 
@@ -72,11 +92,19 @@ pub fn choose_local_size(traits: &Traits, global_size: [u64; 3], must_divide: bo
 
 /// How to run a launch. `generic` asks for a version that also serves other local sizes.
 pub fn plan(traits: &Traits, grid: &Grid, small_objects: bool, generic: bool) -> Plan {
-    let size =
+    let mut size =
         if traits.sees_groups { grid.local_size } else { best_tile(traits, grid.global_size) };
     let divides = (0..3).all(|d| grid.global_size[d].is_multiple_of(size[d]));
     let narrow = size.map(|extent| extent as u32);
     let group_size = match (divides && !generic, traits.sees_groups) {
+        (true, true)
+            if traits.is_independent && narrow[0] < SMALL_GROUP && narrow[1..] == [1, 1] =>
+        {
+            let room = best_tile(traits, grid.global_size)[0] / size[0];
+            let count = 1 << grid.group_count()[0].trailing_zeros().min(room.max(1).ilog2());
+            size[0] *= u64::from(count);
+            GroupSize::Merged { size: narrow[0], count }
+        }
         (true, _) => GroupSize::Exact(narrow),
         (false, false) => GroupSize::Tile(narrow),
         // Coarse classes keep the versions few; the loops stop at the real size anyway.
@@ -107,7 +135,12 @@ fn best_tile(traits: &Traits, global_size: [u64; 3]) -> [u64; 3] {
         _ => 16,
     };
     let is_flat = global_size[1..] == [1, 1];
-    let longest_row = if traits.has_loops && !is_flat { 64 } else { 1024 };
+    let longest_row = match traits {
+        _ if is_flat => 1024,
+        Traits { has_loops: true, .. } => 64,
+        Traits { walks_columns: true, .. } => 32,
+        _ => 1024,
+    };
     let mut tile = [1; 3];
     for (d, size) in global_size.into_iter().enumerate() {
         let most = if d == 0 { room.min(longest_row) } else { room };

@@ -2,6 +2,8 @@
 
 use heddle_ir::{BinaryOp, Function, Op, Value};
 
+use super::Analyzed;
+
 /// Whether a value is a short pure expression in constants and values that are `given`.
 pub fn is_expression_of(function: &Function, value: Value, given: &dyn Fn(Value) -> bool) -> bool {
     const MOST_OPERATIONS: usize = 48;
@@ -64,5 +66,27 @@ impl Inequality {
         let strict = matches!(test, ULt | SLt | UGt | SGt);
         let is_number = function[a].ty.is_int() && (16..=64).contains(&function[a].ty.bits());
         is_number.then_some(Inequality { low, high, signed: test.is_signed(), strict })
+    }
+}
+
+impl Analyzed<'_> {
+    /// Whether a simple condition with its outcome can be tested for a whole gang by scalars.
+    pub fn is_test_on_ids(&self, (condition, holds): (Value, bool)) -> bool {
+        let is_affine = |test: Inequality| {
+            self.shape(test.low).is_affine() && self.shape(test.high).is_affine()
+        };
+        self.shape(condition).is_uniform()
+            || Inequality::of(self.function, condition, holds).is_some_and(is_affine)
+    }
+
+    /// Like `is_test_on_ids`, but not for a constant limit on a few positions, which most gangs straddle.
+    pub fn is_broad_test_on_ids(&self, test: (Value, bool)) -> bool {
+        const FEW_POSITIONS: i128 = 96;
+        let (function, operands) = (self.function, &self.function[test.0].args);
+        let is_few = |&operand: &Value| {
+            function.bits_of(operand).is_some() || function.range(operand).is_below(FEW_POSITIONS)
+        };
+        self.is_test_on_ids(test)
+            && (self.shape(test.0).is_uniform() || !operands.iter().all(is_few))
     }
 }

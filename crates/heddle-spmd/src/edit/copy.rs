@@ -91,6 +91,16 @@ impl<'s> Copier<'s> {
         copy
     }
 
+    /// Fills the copy of a declared block.
+    pub fn block(&mut self, target: &mut Function, block: Block) {
+        let mut builder = Builder::new(target, self.blocks[&block]);
+        for &inst in &self.source[block].insts {
+            self.inst(&mut builder, inst);
+        }
+        let terminator = self.terminator(builder.function, block);
+        builder.terminate(terminator);
+    }
+
     /// A block's terminator, leading to the copies of those targets that have one.
     pub fn terminator(&self, target: &mut Function, block: Block) -> Terminator {
         let mut terminator = self.source[block].terminator.clone();

@@ -12,7 +12,7 @@ use super::fast_copy::fast_copy;
 use crate::analysis::{Analyzed, Scope};
 use crate::edit::{Copier, for_each};
 use crate::layout::needs_warp;
-use crate::passes::{Stage, is_per_item, normalize, peel_loops, unroll_row_walks};
+use crate::passes::{Stage, copy_branches, is_per_item, normalize, peel_loops, unroll_row_walks};
 use crate::vectorize::{Gang, Surroundings, vectorize};
 use crate::{Note, RegionReport};
 
@@ -53,6 +53,7 @@ pub fn aggregate(b: &mut Builder, stage: &Stage, setting: Setting) -> Option<Reg
     let mut wide = narrow;
     if tune {
         peel_loops(&mut main, Scope { extent });
+        copy_branches(&mut main, Scope { extent });
         unroll_row_walks(&mut main, Scope { extent }, narrow.row_width);
         wide = if in_warps { narrow } else { choose_gang(&main, extent, setting.target) };
     }

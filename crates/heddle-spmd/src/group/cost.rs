@@ -5,7 +5,7 @@
 //! are those of a core with two vector units and two load ports; only their ratios matter.
 
 use heddle_ir::{
-    BinaryOp, Block, CastOp, EntitySet, Op, SecondaryMap, Space, Type, UnaryOp, Value,
+    BinaryOp, Block, CastOp, EntitySet, Op, SecondaryMap, Space, Terminator, Type, UnaryOp, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -72,21 +72,36 @@ pub struct Model {
     size: f64,
 }
 
-/// The blocks of the loop with the most work, without those of its inner loops.
+/// The blocks of the loop with the most work, without those of its inner loops and those
+/// that only run when a fast path declines.
 fn hottest_blocks(code: &Analyzed) -> Vec<Block> {
     let (function, loops) = (code.function, &code.structure.loops);
     let weights = Weights::new(code);
     let mut work = FxHashMap::default();
+    let mut fallbacks = EntitySet::new();
     for block in code.blocks() {
         let own: u64 =
             function[block].insts.iter().map(|&inst| weight_of(&function[inst].op)).sum();
-        // A masked loop often only finishes what its unmasked copy left.
-        let share = if code.uniformity.lanes(block) == Lanes::ALL { 2 } else { 1 };
-        *work.entry(loops.innermost(block)).or_insert(0) += own * share * weights.frequency(block);
+        let is_fallback = code.structure.dominators.parent(block).is_some_and(|parent| {
+            let declined = match &function[parent].terminator {
+                Terminator::Branch(test, edges) => {
+                    function[*test].op == Op::Surely && edges[1].target == block
+                }
+                _ => false,
+            };
+            declined || (fallbacks.contains(parent) && code.uniformity.lanes(block) != Lanes::ALL)
+        });
+        if is_fallback {
+            fallbacks.insert(block);
+        } else {
+            *work.entry(loops.innermost(block)).or_insert(0) += own * weights.frequency(block);
+        }
     }
     let hottest =
         work.into_iter().max_by_key(|&(this, work)| (work, this)).and_then(|(this, _)| this);
-    code.blocks().filter(|&block| loops.innermost(block) == hottest).collect()
+    code.blocks()
+        .filter(|&block| loops.innermost(block) == hottest && !fallbacks.contains(block))
+        .collect()
 }
 
 impl Model {

@@ -7,12 +7,9 @@
 use heddle_ir::{BinaryOp, Builder, Flags, Function, Op, Terminator, Type, Value};
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Analyzed, Inequality, Weights, conjuncts, is_expression_of};
+use crate::analysis::{Analyzed, Weights, conjuncts, is_expression_of};
 use crate::edit::{self, Copier};
 use crate::passes::{normalize, simplify};
-
-/// A constant limit on fewer positions than this would make most gangs decline.
-const FEW_POSITIONS: i128 = 96;
 
 /// The copy, normalized, if the region has guards.
 pub fn fast_copy(code: &Analyzed) -> Option<Function> {
@@ -56,18 +53,9 @@ fn guards(code: &Analyzed, at_hand: &dyn Fn(Value) -> bool) -> Vec<(Value, bool)
     let (function, structure) = (code.function, &code.structure);
     let weights = Weights::new(code);
     let is_guard = |&(condition, holds): &(Value, bool)| {
-        let tests_ids = |test: Inequality| {
-            let is_few = |id: Value, limit: Value| {
-                function.bits_of(limit).is_some() && function.range(id).is_below(FEW_POSITIONS)
-            };
-            code.shape(test.low).is_affine()
-                && code.shape(test.high).is_affine()
-                && !is_few(test.low, test.high)
-                && !is_few(test.high, test.low)
-        };
         !code.shape(condition).is_uniform()
             && (function[condition].flags.contains(Flags::LIKELY)
-                || Inequality::of(function, condition, holds).is_some_and(tests_ids))
+                || code.is_broad_test_on_ids((condition, holds)))
             && is_expression_of(function, condition, at_hand)
     };
     let mut guards: Vec<(Value, bool)> = Vec::new();

@@ -4,10 +4,10 @@
 //! that is sure, and then hands its values to the original, which finishes under masks.
 
 use heddle_ir::graph::LoopData;
-use heddle_ir::{BinaryOp, Builder, Edge, Function, Op, Terminator, Type, Value};
+use heddle_ir::{BinaryOp, Builder, Edge, Function, Op, Terminator, Type};
 
 use super::{normalize, simplify};
-use crate::analysis::{Analyzed, Inequality, Lanes, Scope, conjuncts};
+use crate::analysis::{Analyzed, Lanes, Scope, conjuncts};
 use crate::edit::{self, Copier};
 
 const MOST_INSTRUCTIONS: usize = 600;
@@ -37,16 +37,11 @@ fn is_worth_peeling(code: &Analyzed, data: &LoopData) -> bool {
     let Some(condition) = code.divergent_condition(data.header) else { return false };
     let stays: Vec<bool> =
         function.successors(data.header).map(|to| data.blocks.contains(&to)).collect();
-    let tests_ids = |(simple, holds): (Value, bool)| {
-        let is_affine = |test: Inequality| {
-            code.shape(test.low).is_affine() && code.shape(test.high).is_affine()
-        };
-        code.shape(simple).is_uniform()
-            || Inequality::of(function, simple, holds).is_some_and(is_affine)
-    };
     stays[0] != stays[1]
         && code.uniformity.arriving(data.header) == Lanes::ALL
-        && conjuncts(function, condition, stays[0]).into_iter().all(tests_ids)
+        && conjuncts(function, condition, stays[0])
+            .into_iter()
+            .all(|test| code.is_test_on_ids(test))
         && function[data.header].insts.iter().all(|&inst| function[inst].op.is_pure())
         && data.blocks.iter().map(|&block| function[block].insts.len()).sum::<usize>()
             <= MOST_INSTRUCTIONS
@@ -59,12 +54,7 @@ fn peel(function: &mut Function, code: &Analyzed, data: &LoopData) {
         copier.declare(function, block);
     }
     for &block in &data.blocks {
-        let mut b = Builder::new(function, copier.blocks[&block]);
-        for &inst in &source[block].insts {
-            copier.inst(&mut b, inst);
-        }
-        let terminator = copier.terminator(b.function, block);
-        b.terminate(terminator);
+        copier.block(function, block);
     }
 
     let header = copier.blocks[&data.header];

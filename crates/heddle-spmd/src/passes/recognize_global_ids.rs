@@ -2,7 +2,7 @@
 //! the global size.
 //!
 //! A kernel that uses its groups for nothing else cannot see them, so its launches may be cut into
-//! whatever tiles suit the CPU. This holds for CUDA alone, whose groups are all of one size.
+//! whatever tiles suit the CPU. It requires groups that are all of one size, as in CUDA.
 
 use heddle_ir::{BinaryOp, CastOp, Function, Op, Query, Type, Value};
 

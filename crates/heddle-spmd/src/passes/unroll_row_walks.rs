@@ -5,11 +5,13 @@
 //! copy runs first, and the original finishes the last few trips.
 
 use heddle_ir::graph::LoopData;
-use heddle_ir::{BinaryOp, Block, Builder, Edge, Function, IntCmp, Op, Terminator, Value};
+use heddle_ir::{BinaryOp, Block, Builder, Edge, Function, IntCmp, Op, Terminator, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::{normalize, simplify};
-use crate::analysis::{Analyzed, Inequality, Pattern, Scope, clusters, stride_of};
+use crate::analysis::{
+    Analyzed, Inequality, Pattern, Scope, clusters, is_expression_of, stride_of,
+};
 use crate::edit::{self, Copier};
 
 const TRIPS: i64 = 8;
@@ -51,7 +53,26 @@ fn counted<'a>(code: &Analyzed, data: &'a LoopData) -> Option<Walk<'a>> {
 
     let insts: Vec<Value> =
         data.blocks.iter().flat_map(|&block| function[block].insts.iter().copied()).collect();
-    let is_inside = insts.contains(&test.high) || function[data.header].params.contains(&test.high);
+    let entering = code
+        .structure
+        .graph
+        .predecessors(data.header)
+        .iter()
+        .filter(|from| !data.blocks.contains(from));
+    let starts = entering
+        .flat_map(|&from| function[from].terminator.edges())
+        .filter(|edge| edge.target == data.header);
+    // Rows whose ends are loaded, as in a sparse matrix, are rarely long for all lanes at once.
+    let is_regular = |value: Value| {
+        let is_given = |v: Value| {
+            code.shape(v).is_uniform()
+                && !insts.contains(&v)
+                && !function[data.header].params.contains(&v)
+        };
+        is_expression_of(function, value, &is_given)
+    };
+    let has_regular_ends =
+        is_regular(test.high) && starts.map(|edge| edge.args[index]).all(is_regular);
     let is_straight =
         data.blocks[1..].iter().all(|&block| function[block].terminator.edges().len() == 1)
             && edges.iter().any(|edge| !data.blocks.contains(&edge.target));
@@ -60,8 +81,8 @@ fn counted<'a>(code: &Analyzed, data: &'a LoopData) -> Option<Walk<'a>> {
         && function.bits_of(step.args[1]) == Some(1);
     let only_reads = insts.iter().all(|&inst| !function[inst].op.has_effect());
     let is_fit =
-        is_straight && counts && only_reads && !is_inside && insts.len() <= MOST_INSTRUCTIONS;
-    (is_fit && code.shape(*condition).is_uniform()).then_some(Walk { data, test })
+        is_straight && counts && only_reads && has_regular_ends && insts.len() <= MOST_INSTRUCTIONS;
+    is_fit.then_some(Walk { data, test })
 }
 
 /// Whether some gather moves on by at most its own elements on each trip.
@@ -95,12 +116,16 @@ fn unroll(function: &mut Function, code: &Analyzed, Walk { data, test }: &Walk) 
     edit::enter_instead(function, &code.structure.graph, data, header);
 
     let mut b = Builder::new(function, header);
+    for &inst in &source[data.header].insts {
+        copier.inst(&mut b, inst);
+    }
     let (counter, limit) =
         (copier.value(b.function, test.low), copier.value(b.function, test.high));
     let starts = b.compare(if test.signed { IntCmp::SLt } else { IntCmp::ULt }, counter, limit);
     let left = b.binary(BinaryOp::Sub, limit, counter);
     let lasts = b.compare_imm(IntCmp::UGe, left, TRIPS - i64::from(!test.strict));
-    let (runs, body) = (b.binary(BinaryOp::And, starts, lasts), b.function.add_block());
+    let both = b.binary(BinaryOp::And, starts, lasts);
+    let (runs, body) = (b.push(Op::Surely, Type::I1, &[both]), b.function.add_block());
     let hand_over = Edge::new(data.header, &b.function[header].params);
     b.terminate(Terminator::Branch(runs, [Edge::new(body, &[]), hand_over]));
 

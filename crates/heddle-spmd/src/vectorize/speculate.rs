@@ -45,6 +45,10 @@ impl Vectorizer<'_, '_> {
     pub(super) fn surely(&mut self, condition: Value, mask: &Mask) -> Value {
         let tests =
             conjuncts(self.code.function, condition, true).into_iter().map(|(simple, holds)| {
+                if self.code.shape(simple).is_uniform() {
+                    let outcome = self.row(simple, 0);
+                    return self.b.binary_imm(BinaryOp::Xor, outcome, (!holds).into());
+                }
                 self.surely_by_extremes(simple, holds).unwrap_or_else(|| {
                     let failing = self.restrict(mask, simple, !holds);
                     let any = self.any(&failing);

@@ -133,6 +133,7 @@ fn report(
 ) -> String {
     let (kind, [x, y, z]) = match facts.group_size {
         GroupSize::Exact(size) => ("groups of", size),
+        GroupSize::Merged { size, count } => ("merged groups of", [size * count, 1, 1]),
         GroupSize::AtMost(size) => ("groups of at most", size),
         GroupSize::Tile(size) => ("tiles of", size),
     };
