@@ -8,19 +8,23 @@ pub struct Copier<'s> {
     /// The copy of each value. A caller binds the values that come from outside.
     pub values: FxHashMap<Value, Value>,
     pub blocks: FxHashMap<Block, Block>,
+    /// Whether a value without a copy stands for itself.
+    is_within: bool,
 }
 
 impl<'s> Copier<'s> {
     pub fn new(source: &'s Function) -> Copier<'s> {
-        Copier { source, values: FxHashMap::default(), blocks: FxHashMap::default() }
+        Copier {
+            source,
+            values: FxHashMap::default(),
+            blocks: FxHashMap::default(),
+            is_within: false,
+        }
     }
 
     /// Copies into a clone of the source, where what is not copied stands for itself.
     pub fn within(source: &'s Function) -> Copier<'s> {
-        Copier {
-            values: source.values.keys().map(|value| (value, value)).collect(),
-            ..Copier::new(source)
-        }
+        Copier { is_within: true, ..Copier::new(source) }
     }
 
     /// Makes all copies be for the first work-item of the group.
@@ -38,6 +42,8 @@ impl<'s> Copier<'s> {
         let inst = &self.source[value];
         if inst.op.is_constant() {
             target.intern(inst.op.clone(), inst.ty)
+        } else if self.is_within {
+            self.values.get(&value).copied().unwrap_or(value)
         } else {
             self.values[&value]
         }

@@ -5,7 +5,7 @@
 //! needs no masks for them.
 
 use heddle_ir::{BinaryOp, Builder, Flags, Function, Op, Terminator, Type, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Analyzed, Weights, conjuncts, is_expression_of};
 use crate::edit::{self, Copier};
@@ -17,8 +17,9 @@ pub fn fast_copy(code: &Analyzed) -> Option<Function> {
     let entry = &source[Function::ENTRY];
     let is_harmless = |op: &Op| !op.has_effect() && !matches!(op, Op::Warp(..));
     let harmless = entry.insts.iter().take_while(|&&inst| is_harmless(&source[inst].op)).count();
-    let at_hand = || entry.params.iter().chain(&entry.insts[..harmless]).copied();
-    let guards = guards(code, &|value| at_hand().any(|known| known == value));
+    let at_hand: FxHashSet<Value> =
+        entry.params.iter().chain(&entry.insts[..harmless]).copied().collect();
+    let guards = guards(code, &|value| at_hand.contains(&value));
     if guards.is_empty() {
         return None;
     }
@@ -34,7 +35,7 @@ pub fn fast_copy(code: &Analyzed) -> Option<Function> {
     function[decline].terminator = Terminator::Resume(0, Default::default());
 
     let mut copier = Copier::new(source);
-    copier.values.extend(at_hand().map(|value| (value, value)));
+    copier.values.extend(at_hand.iter().map(|&value| (value, value)));
     let mut b = Builder::new(&mut function, Function::ENTRY);
     let all_pass = guards.iter().fold(b.bool(true), |all, &(guard, holds)| {
         let guard = copier.speculate(&mut b, guard);

@@ -75,17 +75,17 @@ fn is_unconditional(code: &Analyzed, block: Block) -> bool {
     gates.all(|condition| !matches!(code.function[condition].op, Op::IntCmp(heddle_ir::IntCmp::Eq)))
 }
 
-/// The pure expression under a value.
+/// The pure expression under a value, down to its leaves; nothing if it is very long.
 fn operations(function: &Function, value: Value) -> Vec<Value> {
+    const MOST_OPERATIONS: usize = 64;
     let mut found = vec![value];
-    for index in 0..64 {
-        let Some(&next) = found.get(index) else { break };
-        let operands = function[next].args.iter().filter(|_| function[next].op.is_pure());
-        let fresh: Vec<Value> =
-            operands.copied().filter(|operand| !found.contains(operand)).collect();
-        found.extend(fresh);
+    for index in 0..MOST_OPERATIONS {
+        let Some(&next) = found.get(index) else { return found };
+        for operand in function[next].args.iter().filter(|_| function[next].op.is_pure()) {
+            found.extend((!found.contains(operand)).then_some(operand));
+        }
     }
-    found
+    Vec::new()
 }
 
 fn group_id(function: &Function, address: Value) -> Option<Moving> {
@@ -122,26 +122,26 @@ fn grid_stride_counter(
 
 /// Computes the address again for a later value of what moves.
 fn prefetch(b: &mut Builder, source: &Function, address: Value, moving: Moving) {
-    let mut copier = Copier::within(source);
     let distance = match moving.step {
         Some(step) => {
             // The step is usually computed further down the loop.
-            for value in
-                operations(source, step).into_iter().filter(|&value| source[value].op.is_pure())
-            {
-                copier.values.remove(&value);
-            }
-            let step = copier.speculate(b, step);
+            let step =
+                reusing(source, step, |value| !source[value].op.is_pure()).speculate(b, step);
             b.binary_imm(BinaryOp::Mul, step, TRIPS_AHEAD)
         }
         None => b.int(Type::I64, GROUPS_AHEAD),
     };
-    for value in operations(source, address) {
-        if source[value].op.is_pure() && operations(source, value).contains(&moving.value) {
-            copier.values.remove(&value);
-        }
-    }
+    let mut copier =
+        reusing(source, address, |value| !operations(source, value).contains(&moving.value));
     copier.values.insert(moving.value, b.binary(BinaryOp::Add, moving.value, distance));
     let ahead = copier.expression(b, address, Flags::all() - Flags::FAR_FROM_WRAP);
     b.push(Op::Prefetch, Type::VOID, &[ahead]);
+}
+
+/// A copier for an expression, of which the values that are `kept` stay as they are.
+fn reusing<'s>(source: &'s Function, root: Value, kept: impl Fn(Value) -> bool) -> Copier<'s> {
+    let mut copier = Copier::new(source);
+    let kept = operations(source, root).into_iter().filter(|&value| kept(value));
+    copier.values.extend(kept.map(|value| (value, value)));
+    copier
 }
