@@ -126,5 +126,7 @@ fn supply_definitions(llvm: &mut heddle_llvm::Module, language: Language) -> Res
     }
     let undefined = llvm.undefined_functions();
     let names = undefined.iter().map(|function| function.name.as_str());
+    // A mangled name in CUDA is the program's own, even if OpenCL has a built-in like it.
+    let names = names.filter(|name| language == Language::OpenCl || !name.starts_with("_Z"));
     Ok(llvm.link_text(&heddle_builtins::definitions(names))?)
 }

@@ -64,3 +64,12 @@ fn other_names_are_left_alone() {
     ];
     assert_eq!(heddle_builtins::definitions(names), "");
 }
+
+#[test]
+#[should_panic(expected = "undefined function")]
+fn cuda_does_not_get_the_built_ins_of_opencl() {
+    device::cuda(
+        "__device__ int rotate(int, int);
+         __attribute__((global)) void turn(int *x) { *x = rotate(*x, 1); }",
+    );
+}
