@@ -4,6 +4,9 @@
 #include "../primitives.h"
 #include "polynomials.h"
 
+// What rounding takes from π/2.
+template <class T> constexpr T half_pi_low = by_type<T>(-0x1.777a5cp-25f, 0x1.1a62633145c07p-54);
+
 // An angle as whole quarter turns and a rest of at most an eighth of a turn. The sine and the
 // cosine of one angle share nearly all of their instructions.
 template <class T> struct Angle {
@@ -16,7 +19,7 @@ template <class T> struct Angle {
   static Angle of_radians(T a) {
     T sum = multiply_add(a, T(0.63661977236758134308), rounder<T>), n = sum - rounder<T>;
     T rest = fused(n, -pi<T> / 2, a);
-    rest = fused(n, by_type<T>(0x1.777a5cp-25f, -0x1.1a62633145c07p-54), rest);
+    rest = fused(n, -half_pi_low<T>, rest);
     rest = multiply_add(n, by_type<T>(0x1.ee59dap-50f, 0x1.f1976b7ed8fbcp-110), rest);
     return {bits(sum), rest};
   }
@@ -49,6 +52,8 @@ inline float cosine_of_huge(float x) { return Sleef_cosf_u10(x); }
 inline double cosine_of_huge(double x) { return Sleef_cos_u10(x); }
 inline float tangent_of_huge(float x) { return Sleef_tanf_u10(x); }
 inline double tangent_of_huge(double x) { return Sleef_tan_u10(x); }
+
+template <class T> T complement(T angle) { return pi<T> / 2 + (half_pi_low<T> - angle); }
 
 // For `t` from 0 to 1.
 template <class T> T small_arctangent(T t) {
@@ -110,7 +115,7 @@ template <class T> struct Trigonometric {
 
   static T atan(T x) {
     T a = magnitude(x), angle = small_arctangent(pick(a > 1, 1 / a, a));
-    return with_sign_of(pick(a > 1, pi<T> / 2 - angle, angle), x);
+    return with_sign_of(pick(a > 1, complement(angle), angle), x);
   }
 
   static T atan2(T y, T x) {
@@ -119,7 +124,7 @@ template <class T> struct Trigonometric {
     T ratio = pick(steep, across, up) / pick(steep, up, across);
     // Two zeros and two infinities have no quotient.
     T angle = pick(up == across, pick(up == 0, up, pi<T> / 4), small_arctangent(ratio));
-    angle = pick(steep, pi<T> / 2 - angle, angle);
+    angle = pick(steep, complement(angle), angle);
     return with_sign_of(pick(has_sign_bit(x), pi<T> - angle, angle), y);
   }
 

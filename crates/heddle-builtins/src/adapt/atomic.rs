@@ -88,7 +88,6 @@ impl Atom<'_> {
 
     fn update(&self, w: &mut Writer, name: &str, value: &Value, ordering: &str) -> Option<Value> {
         let prefix = match (name, self.ty.element) {
-            ("add" | "sub" | "min" | "max", Element::Float(_)) => "f",
             ("min" | "max", Element::Unsigned(_)) => "u",
             ("add" | "sub" | "min" | "max" | "and" | "or" | "xor" | "xchg", _) => "",
             _ => return None,

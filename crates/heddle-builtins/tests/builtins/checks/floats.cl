@@ -34,6 +34,12 @@ TEST(exact_values) {
   CHECK(fma(V(0x1.000002p0f), V(0x1.fffffcp-1f), -1.0f) == -0x1p-46f);
 }
 
+// Clients compare this with their own arctangent, and allow one ulp.
+TEST(arctangent_of_more_than_two) {
+  for (float x = 2 + get_local_id(0) / 512.0f; x < 10; x += 1 / 32.0f)
+    CHECK(fabs(atan(x) - atan((double)x)) < 0x1p-23);
+}
+
 TEST(halves) {
   half whole;
   CHECK(sqrt(V(2.0h)) == 1.4140625h && all(exp2(V((half2)(-24, 16))) == (half2)(0x1p-24h, INFINITY)));
