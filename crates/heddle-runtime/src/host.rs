@@ -12,6 +12,8 @@ const OUTPUT_BYTES: usize = 1 << 20;
 
 unsafe extern "C" {
     static stdout: *mut libc::FILE;
+    fn jn(order: i32, x: f64) -> f64;
+    fn yn(order: i32, x: f64) -> f64;
 }
 
 /// What `__heddle_host_context()` points to. All groups of a launch share one.
@@ -110,7 +112,12 @@ fn write_out(output: &mut Vec<u8>) {
 
 /// The host functions that every program has.
 pub(crate) fn function(name: &str) -> Option<*const c_void> {
-    (name == "__heddle_host_printf").then_some(printf as *const c_void)
+    match name {
+        "__heddle_host_printf" => Some(printf as *const c_void),
+        "__heddle_host_bessel_j" => Some(jn as *const c_void),
+        "__heddle_host_bessel_y" => Some(yn as *const c_void),
+        _ => None,
+    }
 }
 
 /// Returns the number of arguments that were used, or -1.

@@ -22,3 +22,11 @@ TEST(directed_rounding) {
   CHECK(__nv_fma_ru(V(1e-300), 1e-300, 1.0) == above_one && __nv_fma_rd(V(2.0), 3.0, 1.0) == 7);
   CHECK(__nv_fma_ru(V(above_one), above_one, -0x1p-104) == 0x1.0000000000002p0);
 }
+
+TEST(bessel_functions_and_norms) {
+  CHECK(__nv_fabs(__nv_j0(V(1.0)) - 0.7651976865579666) < 1e-15 && __nv_j1f(V(0.0f)) == 0);
+  CHECK(__nv_fabs(__nv_yn(1, V(1.0)) + 0.7812128213002887) < 1e-15 && __nv_isnanf(__nv_jnf(V(-1), 1)));
+  const float sides[] = {V(2.0f), 3, 6};
+  CHECK(__nv_norm3df(sides[0], 3, 6) == 7 && __nv_fabsf(__nv_normf(3, sides) - 7) < 1e-6f);
+  CHECK(__nv_rnorm4d(V(1.0), 1, 1, 1) == 0.5 && __nv_rhypot(V(__builtin_inf()), __builtin_nan("")) == 0);
+}
