@@ -15,6 +15,7 @@ mod module;
 mod pairs;
 mod primitive;
 mod raw;
+mod statics;
 mod supply;
 mod symbols;
 

@@ -139,6 +139,13 @@ impl Build {
         check(ran.status, &command)?;
 
         let options = &self.options;
+        let mut bitcode = fs::read(bitcode)?;
+        if options.relocatable {
+            let context = heddle_llvm::Context::new();
+            let mut module = context.parse_bitcode(&bitcode)?;
+            module.unite_renamed_statics();
+            bitcode = module.to_bitcode();
+        }
         let unit = Unit {
             language: heddle_compiler::Language::Cuda,
             kind: if options.relocatable { Kind::Object } else { Kind::Executable },
@@ -149,7 +156,7 @@ impl Build {
                 flush_denormals: options.flush_denormals.unwrap_or(options.fast_math),
                 ..Settings::default()
             },
-            bitcode: fs::read(bitcode)?,
+            bitcode,
         };
         write_unit(unit, output)
     }
