@@ -7,6 +7,9 @@ use crate::{
     Query, Terminator, Type, UnaryOp, Value, Var,
 };
 
+/// A pure instruction in a block.
+type Expression = (Block, Op, Type, Args, Flags);
+
 pub struct Builder<'f> {
     pub function: &'f mut Function,
     /// The block that receives instructions.
@@ -14,7 +17,7 @@ pub struct Builder<'f> {
     /// The location that they are given.
     pub location: Option<Location>,
     /// The pure instructions appended so far, if this builder folds.
-    appended: Option<FxHashMap<(Block, Op, Type, Args, Flags), Value>>,
+    appended: Option<FxHashMap<Expression, Value>>,
 }
 
 impl<'f> Builder<'f> {

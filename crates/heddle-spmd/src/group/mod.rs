@@ -7,6 +7,7 @@ mod cost;
 mod dispatch;
 mod fast_copy;
 mod interface;
+mod versions;
 
 pub use dispatch::dispatch;
 use heddle_ir::Kernel;

@@ -5,17 +5,20 @@
 //! element for each work-item, so regions may differ in width. A value that only passes through a
 //! region stays in its array, and values that never wait at the same cut share one.
 
+mod homes;
+
 use heddle_ir::{
     Access, Block, Builder, Flags, Function, IntCmp, Op, Query, SecondaryMap, Space, Terminator,
     Type, Value, Var,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::form_regions::Region;
+use self::homes::{Home, assign_homes, find_varying};
+use super::form_regions::{LiveValue, Region};
 use super::meet_lanes::Meetings;
 use super::{Cut, simplify};
 use crate::Note;
-use crate::analysis::{Lanes, Structure, Uniformity, is_expression_of};
+use crate::analysis::{Lanes, Uniformity, is_expression_of};
 use crate::edit;
 use crate::layout::Layout;
 use crate::memory::{GroupMemory, ItemArray, address_at};
@@ -54,15 +57,6 @@ pub struct Carried {
     pub schedule: Schedule,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Home {
-    Once(Var),
-    PerItem(ItemArray),
-}
-
-/// A parameter, by the numbers of its region and itself.
-type Input = (usize, usize);
-
 /// Adds the variables that it needs to the group function.
 pub fn carry_values(
     regions: Vec<Region>,
@@ -87,6 +81,12 @@ pub fn carry_values(
 }
 
 impl Stage {
+    fn set(&mut self, block: Block, output: Var, value: Value) {
+        let own = self.function.vars.push(self.function[value].ty);
+        self.outputs[own] = Some(output);
+        Builder::new(&mut self.function, block).set(own, value);
+    }
+
     fn of(function: Function, cut: Cut) -> Stage {
         let outputs = SecondaryMap::new();
         Stage {
@@ -109,42 +109,6 @@ fn exits(function: &Function) -> Vec<(Block, u32)> {
         _ => None,
     };
     function.graph().order().iter().filter_map(exit).collect()
-}
-
-/// Each value that a region passes on, with the parameter that receives it.
-fn handovers(function: &Function) -> impl Iterator<Item = (Value, Input)> {
-    exits(function).into_iter().flat_map(|(block, next)| {
-        let args = if next == 0 { &[] } else { function[block].terminator.own_operands() };
-        args.iter().enumerate().map(move |(index, &arg)| (arg, (next as usize, index)))
-    })
-}
-
-fn find_varying(regions: &[Region], layout: &Layout) -> (FxHashSet<Input>, Vec<Uniformity>) {
-    let mut varying = FxHashSet::default();
-    if regions.iter().any(|region| region.cut == Cut::Yield) {
-        for (number, region) in regions.iter().enumerate() {
-            let changing = region.live.iter().enumerate().filter(|(_, live)| !live.is_fixed);
-            varying.extend(changing.map(|(index, _)| (number, index)));
-        }
-    }
-    let mut uniformities: Vec<Option<Uniformity>> = regions.iter().map(|_| None).collect();
-    while let Some(number) = uniformities.iter().position(Option::is_none) {
-        let function = &regions[number].function;
-        let params = function.params().iter().enumerate();
-        let params =
-            params.filter(|&(index, _)| varying.contains(&(number, index))).map(|(_, &p)| p);
-        let uniformity =
-            Uniformity::new(function, &Structure::new(function), layout.scope(), params);
-        let newly: Vec<Input> = (handovers(function))
-            .filter(|&(value, input)| {
-                !uniformity.shape(value).is_uniform() && varying.insert(input)
-            })
-            .map(|(_, input)| input)
-            .collect();
-        uniformities[number] = Some(uniformity);
-        newly.into_iter().for_each(|(stale, _)| uniformities[stale] = None);
-    }
-    (varying, uniformities.into_iter().flatten().collect())
 }
 
 fn choose_schedule(
@@ -176,71 +140,6 @@ fn choose_schedule(
         true => Schedule::Survivors { next, alive: memory.allocate_per_item(Type::I32, layout) },
         false => Schedule::Together { next },
     }
-}
-
-fn assign_homes(
-    regions: &[Region],
-    varying: &FxHashSet<Input>,
-    layout: &Layout,
-    group: &mut Function,
-    memory: &mut GroupMemory,
-) -> Vec<Vec<Home>> {
-    let classes = classes(regions, varying);
-    let type_of = |(number, index): Input| {
-        regions[number].function[regions[number].function.params()[index]].ty
-    };
-    let mut arrays: Vec<(ItemArray, u32, FxHashSet<usize>)> = Vec::new();
-    let mut per_item = FxHashMap::default();
-    for class in classes {
-        let ty = type_of(class[0]);
-        let is_free = |(_, bytes, users): &(_, u32, FxHashSet<usize>)| {
-            *bytes == ty.bytes() && class.iter().all(|(number, _)| !users.contains(number))
-        };
-        let index = arrays.iter().position(is_free).unwrap_or_else(|| {
-            arrays.push((memory.allocate_per_item(ty, layout), ty.bytes(), FxHashSet::default()));
-            arrays.len() - 1
-        });
-        arrays[index].2.extend(class.iter().map(|&(number, _)| number));
-        per_item.extend(class.iter().map(|&input| (input, arrays[index].0)));
-    }
-
-    let mut fixed = FxHashMap::default();
-    let mut home = |input: Input| match (per_item.get(&input), regions[input.0].live[input.1]) {
-        (Some(&array), _) => Home::PerItem(array),
-        (None, live) if live.is_fixed => Home::Once(
-            *fixed.entry(live.original).or_insert_with(|| group.vars.push(type_of(input))),
-        ),
-        (None, _) => Home::Once(group.vars.push(type_of(input))),
-    };
-    let homes = regions.iter().enumerate().map(|(number, region)| {
-        (0..region.live.len()).map(|index| home((number, index))).collect()
-    });
-    homes.collect()
-}
-
-/// Groups the varying parameters that are passed straight to each other, as long as no group has
-/// two of one region.
-fn classes(regions: &[Region], varying: &FxHashSet<Input>) -> Vec<Vec<Input>> {
-    let mut inputs: Vec<Input> = varying.iter().copied().collect();
-    inputs.sort_unstable();
-    let mut class_of: FxHashMap<Input, usize> = inputs.iter().copied().zip(0..).collect();
-    let mut classes: Vec<Vec<Input>> = inputs.into_iter().map(|input| vec![input]).collect();
-    for (number, region) in regions.iter().enumerate() {
-        let indices: FxHashMap<Value, usize> =
-            region.function.params().iter().copied().zip(0..).collect();
-        for (value, to) in handovers(&region.function) {
-            let from = indices.get(&value).and_then(|&index| class_of.get(&(number, index)));
-            let (Some(&a), Some(&b)) = (from, class_of.get(&to)) else { continue };
-            let (small, large) = if classes[a].len() < classes[b].len() { (a, b) } else { (b, a) };
-            if classes[small].iter().all(|x| classes[large].iter().all(|y| x.0 != y.0)) {
-                let moved = std::mem::take(&mut classes[small]);
-                class_of.extend(moved.iter().map(|&input| (input, large)));
-                classes[large].extend(moved);
-            }
-        }
-    }
-    classes.retain(|class| !class.is_empty());
-    classes
 }
 
 struct Carrier<'a> {
@@ -285,11 +184,19 @@ impl Carrier<'_> {
             self.announce(&mut stage, number, block, next);
         }
 
+        self.receive(&mut stage, &region.live, &self.homes[number]);
+        self.admit(&mut stage.function, Some(number as u32));
+        stage
+    }
+
+    /// Replaces the parameters that wait in arrays by loads.
+    fn receive(&self, stage: &mut Stage, live: &[LiveValue], homes: &[Home]) {
+        let params = stage.function.params().to_vec();
         edit::split_after(&mut stage.function, Function::ENTRY, 0);
         let mut b = Builder::folding(&mut stage.function, Function::ENTRY);
         let mut loaded = FxHashMap::default();
-        for (&param, live) in params.iter().zip(&region.live) {
-            match homes[&param] {
+        for ((param, live), &home) in params.into_iter().zip(live).zip(homes) {
+            match home {
                 Home::Once(var) => stage.inputs.push(var),
                 Home::PerItem(array) => {
                     let ty = b.ty(param);
@@ -306,8 +213,6 @@ impl Carrier<'_> {
         stage.notes = (loaded.values().filter(|(load, _)| kept.contains(load)))
             .map(|&(_, location)| Note { location, text: text.into(), cause: None })
             .collect();
-        self.admit(&mut stage.function, Some(number as u32));
-        stage
     }
 
     /// Tells the dispatcher that a work-item leaves for `next`.
@@ -379,12 +284,4 @@ pub fn is_per_item(op: &Op) -> bool {
         _ => op.is_pure() || matches!(op, Op::Set(_) | Op::Fence(_) | Op::Prefetch | Op::Surely),
     };
     !repeats_harmlessly
-}
-
-impl Stage {
-    fn set(&mut self, block: Block, output: Var, value: Value) {
-        let own = self.function.vars.push(self.function[value].ty);
-        self.outputs[own] = Some(output);
-        Builder::new(&mut self.function, block).set(own, value);
-    }
 }
