@@ -34,7 +34,10 @@ impl Builder<'_> {
             let test = if extension == CastOp::ZExt { test.unsigned() } else { test };
             return Some(self.compare(test, a, b));
         }
-        if let Some((a, b)) = self.narrowed(a, b) {
+        // Bits cut from wide data are tested faster where they are.
+        let is_bit_field =
+            matches!(self.function[a].op, Op::Binary(BinaryOp::And | BinaryOp::LShr));
+        if !is_bit_field && let Some((a, b)) = self.narrowed(a, b) {
             return Some(self.compare(test, a, b));
         }
         self.compare_high_digits(test, a, b)

@@ -9,6 +9,9 @@ use crate::analysis::{Analyzed, Scope};
 use crate::passes::{copy_branches, peel_loops, unroll_row_walks};
 use crate::vectorize::Gang;
 
+/// In a longer region the masks of a guard cost little, and a second copy much build time.
+const MOST_TO_COPY: usize = 2000;
+
 pub struct Version {
     pub function: Function,
     pub gang: Gang,
@@ -41,7 +44,7 @@ pub fn versions(
     let extent = std::array::from_fn(|axis| {
         reach[axis].next_multiple_of(narrow.extent()[axis]).min(extent[axis])
     });
-    let fast = fast_copy(code);
+    let fast = (code.insts().count() <= MOST_TO_COPY).then(|| fast_copy(code)).flatten();
     let may_decline = fast.is_some();
     let mut function = fast.unwrap_or_else(|| code.function.clone());
     peel_loops(&mut function, Scope { extent });
