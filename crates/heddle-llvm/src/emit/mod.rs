@@ -6,6 +6,7 @@ mod division;
 mod floats;
 mod lanes;
 mod lines;
+mod long_blocks;
 mod masked;
 mod masks;
 mod memory;
@@ -110,6 +111,7 @@ fn translate<'c>(
             masks::widen(module.raw, cpu.target().vector_bits);
         }
     }
+    long_blocks::split(module.raw);
     Ok(module)
 }
 

@@ -1,6 +1,7 @@
 //! Makes instructions. Those on constants are folded, so a result need not be an instruction.
 
 use std::ffi::c_char;
+use std::ptr::null_mut;
 
 use llvm_sys::core::*;
 use llvm_sys::prelude::{LLVMBuilderRef, LLVMMetadataRef};
@@ -71,6 +72,21 @@ impl Builder {
         jump(target: Block) = LLVMBuildBr;
         branch(condition: Value, if_true: Block, if_false: Block) = LLVMBuildCondBr;
         unreachable() = LLVMBuildUnreachable;
+    }
+
+    /// Inserts an instruction that is in no block, and keeps its place in the source.
+    pub fn adopt(&self, instruction: Value) {
+        self.locate(instruction.debug_location());
+        llvm!(LLVMInsertIntoBuilder(self.raw, instruction.0));
+    }
+
+    /// A jump that LLVM cannot see through.
+    pub fn opaque_jump(&self, to: Block) {
+        let ty = self.context.void().function(&[]).0;
+        let dialect = llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
+        let empty = llvm!(LLVMGetInlineAsm(ty, UNNAMED, 0, UNNAMED, 0, 1, 0, dialect, 0));
+        let (blocks, args, bundles) = (null_mut(), null_mut(), null_mut());
+        llvm!(LLVMBuildCallBr(self.raw, ty, empty, to.0, blocks, 0, args, 0, bundles, 0, UNNAMED));
     }
 
     pub fn ret(&self, value: Option<Value>) {

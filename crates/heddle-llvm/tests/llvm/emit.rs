@@ -318,3 +318,22 @@ fn math_calls_vector_variants() {
         assert!(listing.unwrap().contains(variant));
     }
 }
+
+#[test]
+fn a_very_long_block_is_cut_and_computes_the_same() {
+    let step = |n| format!("a{n}: i32 = mul x{n}, x{n}\nx{}: i32 = xor a{n}, {n}\n", n + 1);
+    let steps: String = (1..2500).map(step).collect();
+    let program = program(&format!(
+        "function @f({PARAMS}) {{\nentry:\nfirst: i32 = load.global.4 input\njump body(first, 0:i32)
+        body(x1: i32, trip: i32):\n{steps}next: i32 = add trip, 1
+        again: i1 = icmp.ult next, first\nbranch again, body(x2500, next), done
+        done:\nstore.global.4 output, x2500\nreturn\n}}"
+    ));
+    let cpu = &cpus()[0];
+    let listing = heddle_llvm::emit_text(&program, cpu, EmitOptions::default(), Listing::LlvmIr);
+    assert!(listing.unwrap().contains("callbr"));
+    let mut output = [0u32];
+    call(&load(&program, cpu, EmitOptions::default()), &[3u32], &mut output);
+    let trip = |x, _| (1..2500).fold(x, |x: u32, n| x.wrapping_mul(x) ^ n);
+    assert_eq!(output[0], (0..3).fold(3, trip));
+}

@@ -1,0 +1,46 @@
+//! Cuts very long blocks into pieces, since LLVM schedules a block in time quadratic in its length.
+//!
+//! A plain jump would be merged away again. An empty `asm goto` is not, and costs no instruction.
+
+use llvm_sys::core::{LLVMInstructionRemoveFromParent, LLVMSetSuccessor};
+
+use crate::raw::{Block, Builder, ModuleRef, Opcode, Value, llvm};
+
+/// Long enough that a cut costs the scheduler no freedom to speak of.
+const PIECE: usize = 1500;
+
+pub fn split(module: ModuleRef) {
+    let builder = Builder::new(module);
+    for function in module.definitions() {
+        // The entry block holds the allocas, and none of a group's loops.
+        for block in function.blocks().into_iter().skip(1) {
+            let instructions: Vec<Value> = block.instructions().collect();
+            let mut rest = &instructions[..];
+            while rest.len() > 2 * PIECE {
+                let phis = rest.iter().take_while(|value| value.is(Opcode::LLVMPHI)).count();
+                let head;
+                (head, rest) = rest.split_at(phis.max(PIECE));
+                move_ahead(&builder, function, block, head);
+            }
+        }
+    }
+}
+
+/// Moves the first instructions of `block` to a new block before it. The end stays where it is,
+/// so the phis that name `block` stay right.
+fn move_ahead(builder: &Builder, function: Value, block: Block, head: &[Value]) {
+    let piece = function.add_block();
+    piece.move_after(block);
+    block.move_after(piece);
+    for from in function.blocks().into_iter().filter(|&from| from != piece) {
+        for (index, _) in (0..).zip(from.successors()).filter(|&(_, to)| to == block) {
+            llvm!(LLVMSetSuccessor(from.terminator().0, index, piece.0));
+        }
+    }
+    builder.append_to(piece);
+    for &instruction in head {
+        llvm!(LLVMInstructionRemoveFromParent(instruction.0));
+        builder.adopt(instruction);
+    }
+    builder.opaque_jump(block);
+}
