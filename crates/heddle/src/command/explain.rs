@@ -65,7 +65,7 @@ impl Explain {
         let input = &self.input;
         let unit = if input.is_cuda() {
             let file = tempfile::NamedTempFile::new()?;
-            input.run_nvcc(&["--device-unit"], file.path())?;
+            input.run_nvcc(&["-fatbin"], file.path())?;
             Unit::from_bytes(&fs::read(file.path())?)?
         } else {
             let name = input.file.to_string_lossy();
