@@ -105,6 +105,7 @@ fn dispatch_entries(function: &mut Function, graph: &Graph, cycle: &EntitySet<Bl
 }
 
 fn join_latches(function: &mut Function, loops: &Loops) {
+    let first_added = function.values.next_key();
     for data in loops.all.values() {
         let only_latch = function[data.latches[0]].terminator.edges().len() == 1;
         if data.latches.len() == 1 && only_latch {
@@ -120,8 +121,8 @@ fn join_latches(function: &mut Function, loops: &Loops) {
             let edges = function[source].terminator.edges_mut().iter_mut();
             edges.filter(|edge| edge.target == data.header).for_each(|edge| edge.target = latch);
         }
-        edit::remove_trivial_params(function, |param| params.contains(&param));
     }
+    edit::remove_trivial_params(function, |param| param >= first_added);
 }
 
 /// Routes each value that outlives its loop through a parameter on every way out.
