@@ -147,7 +147,7 @@ fn best_tile(traits: &Traits, global_size: [u64; 3]) -> [u64; 3] {
         let mut extent = size.min(most).next_power_of_two();
         // A shorter row that divides the range leaves no ragged edge.
         let dividing = 1 << size.trailing_zeros().min(extent.ilog2());
-        if !is_flat && size < 8 * extent && dividing >= 16 {
+        if !is_flat && size < 8 * extent && dividing >= (extent / 4).max(16) {
             extent = dividing;
         }
         tile[d] = if is_flat && d == 0 { most } else { extent };

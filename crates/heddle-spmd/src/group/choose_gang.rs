@@ -48,6 +48,10 @@ pub fn choose_gang(function: &Function, extent: [u32; 3], target: Target) -> Gan
         element_bits.into_iter().map(|bits| (target.vector_bits / bits).clamp(1, MOST_LANES));
     let mut parts: Vec<Gang> = lane_counts.map(|lanes| one_vector(extent, extent, lanes)).collect();
     parts.dedup();
+    // Packing narrow rows costs a shuffle for each access, which short code does not win back.
+    let unpacked =
+        parts.iter().find(|part| part.part_rows > 1).map(|&part| Gang { part_rows: 1, ..part });
+    parts.extend(unpacked);
 
     let costs = parts.into_iter().flat_map(|part| {
         let model = Model::new(&code, part, target);
