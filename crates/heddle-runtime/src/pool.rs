@@ -19,6 +19,8 @@ const SPIN_NS: u64 = 200_000;
 const RESERVE_AFTER_NS: u64 = 300_000;
 /// How long a host is given to get from submitting a command to waiting for it.
 const HOST_GRACE_NS: u64 = 15_000;
+/// A wake takes microseconds, so on a large machine the woken workers wake the rest.
+const WAKES_PER_THREAD: usize = 2;
 
 static POOL: Mutex<Pool> = Mutex::new(Pool { jobs: Vec::new(), workers: Vec::new(), since_ns: 0 });
 /// Counts published jobs, for threads that spin.
@@ -78,21 +80,20 @@ impl Pool {
         is_over.then(|| Arc::into_inner(self.jobs.remove(index).job))?
     }
 
-    /// Makes sure that a worker is awake for each seat, among the first `limit` workers.
-    fn staff(&mut self, limit: usize) {
+    /// Wakes at most `wakes` of the first `limit` workers, until there is one awake for each seat.
+    fn staff(&mut self, limit: usize, wakes: usize) {
         let seats = self.jobs.iter().take(limit).map(|entry| entry.job.seats).sum::<usize>();
-        for index in 0..seats.min(limit) {
-            match self.workers.get_mut(index) {
-                Some(worker) if worker.asleep => {
-                    worker.asleep = false;
-                    worker.thread.unpark();
-                }
-                Some(_) => {}
-                // Without a new thread the others, and the waiting host, do the work.
-                None => match process::spawn(format!("heddle-{index}"), move || serve(index)) {
-                    Ok(thread) => self.workers.push(Worker { thread, asleep: false }),
-                    Err(_) => return,
-                },
+        for _ in 0..wakes {
+            let is_missing = |&index: &usize| self.workers.get(index).is_none_or(|w| w.asleep);
+            let Some(index) = (0..seats.min(limit)).find(is_missing) else { return };
+            if let Some(worker) = self.workers.get_mut(index) {
+                worker.asleep = false;
+                worker.thread.unpark();
+            } else if let Ok(thread) =
+                process::spawn(format!("heddle-{index}"), move || serve(index))
+            {
+                // Had that failed, the other workers and the waiting host would do the work.
+                self.workers.push(Worker { thread, asleep: false });
             }
         }
     }
@@ -100,7 +101,7 @@ impl Pool {
     /// Staffs the jobs, counting on a host's help unless several commands can run side by side.
     fn staff_as_usual(&mut self) {
         let expects_host = self.jobs.len() == 1 && threads() > 1;
-        self.staff(threads() - usize::from(expects_host));
+        self.staff(threads() - usize::from(expects_host), WAKES_PER_THREAD);
     }
 
     /// Forgets the threads that a child process does not have.
@@ -113,7 +114,7 @@ impl Pool {
     pub fn resume(&mut self) {
         PAUSED.store(false, Relaxed);
         PUBLISHED.fetch_add(1, Relaxed);
-        self.staff(threads());
+        self.staff_as_usual();
     }
 }
 
@@ -174,7 +175,7 @@ pub(crate) fn help_until_ended(event: &Event) {
 /// A worker's life.
 fn serve(index: usize) {
     let is_reserve = index == threads() - 1;
-    let mut may_spin = true;
+    let mut sleep_at_ns = now_ns() + SPIN_NS;
     loop {
         let seen = PUBLISHED.load(Relaxed);
         let mut pool = lock(&POOL);
@@ -182,24 +183,27 @@ fn serve(index: usize) {
         let gives_way = is_reserve && index > 0 && HELPERS.load(Relaxed) > 0;
         let may_join = !(PAUSED.load(Relaxed) || gives_way && pool.jobs.len() == 1);
         if let Some(job) = pool.join(|_| may_join) {
+            pool.staff_as_usual();
             let mut watch = Watch::new(&pool, &job, is_reserve);
             drop(pool);
             work_on(job, index, || watch.between_chunks());
-            may_spin = true;
-        } else if may_spin {
+            sleep_at_ns = now_ns() + SPIN_NS;
+        } else if let Some(spin_ns) = sleep_at_ns.checked_sub(now_ns()) {
             drop(pool);
             let has_news = || PUBLISHED.load(Relaxed) != seen;
             let is_unwanted =
                 || is_reserve && (HELPERS.load(Relaxed) > 0 || BUSY.load(Relaxed) == 0);
-            spin_until(SPIN_NS, || has_news() || is_unwanted());
-            may_spin = has_news();
+            spin_until(spin_ns, || has_news() || is_unwanted());
+            if !has_news() {
+                sleep_at_ns = 0;
+            }
         } else {
             pool.workers[index].asleep = true;
             drop(pool);
             while lock(&POOL).workers[index].asleep {
                 thread::park();
             }
-            may_spin = true;
+            sleep_at_ns = now_ns() + SPIN_NS;
         }
     }
 }
@@ -224,7 +228,7 @@ impl Watch {
         if self.due_ns.is_some_and(|due| !host_helps() && now_ns() >= due)
             && !spin_until(HOST_GRACE_NS, host_helps)
         {
-            lock(&POOL).staff(threads());
+            lock(&POOL).staff(threads(), threads());
             self.due_ns = None;
         }
         !PAUSED.load(Relaxed)
