@@ -8,12 +8,11 @@ TEST_PACKAGES := ocl-icd-opencl-dev clinfo cmake gdb libopenmpi-dev openmpi-bin 
 
 ## Builds, and runs a matrix product whose result is checked.
 run: build
-	cargo build --release --workspace --examples
 	"$$CARGO_TARGET_DIR/release/examples/matmul"
 
 ## Leaves the commands and the libraries in target/release.
 build: packages
-	cargo build --release --workspace
+	cargo build --release --workspace --exclude heddle-fuzz --lib --bins --examples
 
 ## Runs every test, on an empty code cache. Some tests load the libraries, so those come first.
 test: test-packages
@@ -29,6 +28,7 @@ bench: build
 lint: packages
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings
+	@scripts/lint-python
 
 # The scripts get their paths through the environment, where no character is special.
 install uninstall: export INSTALL_PREFIX := $(PREFIX)
