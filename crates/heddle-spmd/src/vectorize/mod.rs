@@ -17,6 +17,7 @@ mod serial;
 mod speculate;
 mod values;
 mod warp;
+mod wide;
 
 pub use gang::Gang;
 use heddle_ir::{
@@ -141,8 +142,11 @@ impl Vectorizer<'_, '_> {
             None => {
                 let ty = inst.ty.with_lanes(self.gang.width());
                 let parts = (0..self.gang.parts()).map(|part| {
-                    let args: Args = inst.args.iter().map(|&arg| self.part(arg, part)).collect();
-                    self.b.push_with(inst.op.clone(), ty, &args, flags)
+                    self.wide(value, part).unwrap_or_else(|| {
+                        let args: Args =
+                            inst.args.iter().map(|&arg| self.part(arg, part)).collect();
+                        self.b.push_with(inst.op.clone(), ty, &args, flags)
+                    })
                 });
                 Held::Parts(parts.collect())
             }
