@@ -39,7 +39,8 @@ COMBINATION(Xor, bit_xor, 0, a ^ b);
 inline uint own_lane() { return cl::get_sub_group_local_id(); }
 inline uint lanes_below() { return (1u << own_lane()) - 1; }
 inline uint lanes_up_to() { return (2u << own_lane()) - 1; }
-inline uint existing_lanes() { return ~0u >> (32 - cl::get_sub_group_size()); }
+// Masks count the lanes that a smaller last sub-group lacks, too.
+inline uint all_lanes() { return ~0u >> (32 - cl::get_max_sub_group_size()); }
 inline uint ballot(bool condition) {
   return __heddle_warp_ballot_active(warp::everyone, condition);
 }
@@ -174,21 +175,19 @@ using Mask = Vector<uint, 4>;
 Mask sub_group_ballot(int x) { return {ballot(x != 0), 0, 0, 0}; }
 int sub_group_inverse_ballot(Mask mask) { return mask.x >> own_lane() & 1; }
 int sub_group_ballot_bit_extract(Mask mask, uint lane) { return mask.x >> lane % 32 & 1; }
-uint sub_group_ballot_bit_count(Mask mask) { return __builtin_popcount(mask.x & existing_lanes()); }
+uint sub_group_ballot_bit_count(Mask mask) { return __builtin_popcount(mask.x & all_lanes()); }
 uint sub_group_ballot_inclusive_scan(Mask mask) {
   return __builtin_popcount(mask.x & lanes_up_to());
 }
 uint sub_group_ballot_exclusive_scan(Mask mask) {
   return __builtin_popcount(mask.x & lanes_below());
 }
-uint sub_group_ballot_find_lsb(Mask mask) { return __builtin_ctzg(mask.x & existing_lanes(), 32); }
-uint sub_group_ballot_find_msb(Mask mask) {
-  return 31 - __builtin_clzg(mask.x & existing_lanes(), 32);
-}
+uint sub_group_ballot_find_lsb(Mask mask) { return __builtin_ctzg(mask.x & all_lanes(), 32); }
+uint sub_group_ballot_find_msb(Mask mask) { return 31 - __builtin_clzg(mask.x & all_lanes(), 32); }
 
 Mask get_sub_group_eq_mask() { return {1u << own_lane(), 0, 0, 0}; }
-Mask get_sub_group_ge_mask() { return {existing_lanes() & ~lanes_below(), 0, 0, 0}; }
-Mask get_sub_group_gt_mask() { return {existing_lanes() & ~lanes_up_to(), 0, 0, 0}; }
+Mask get_sub_group_ge_mask() { return {all_lanes() & ~lanes_below(), 0, 0, 0}; }
+Mask get_sub_group_gt_mask() { return {all_lanes() & ~lanes_up_to(), 0, 0, 0}; }
 Mask get_sub_group_le_mask() { return {lanes_up_to(), 0, 0, 0}; }
 Mask get_sub_group_lt_mask() { return {lanes_below(), 0, 0, 0}; }
 

@@ -55,6 +55,6 @@ TEST(part_of_a_sub_group) {
   CHECK(ballot.x == present && united == present && sub_group_inverse_ballot(ballot));
   CHECK(scanned == before && clustered == near && sent == leader && elected == (id == leader));
   CHECK(parity == sub_group_ballot_inclusive_scan(ballot) % 2 && same && !different);
-  CHECK(sub_group_ballot_bit_count((uint4)(-1)) == end - first);
-  CHECK(get_sub_group_gt_mask().x == (1 << (end - first)) - (2 << lane));
+  CHECK(sub_group_ballot_bit_count((uint4)(-1)) == 16 && sub_group_ballot_find_msb((uint4)(-1)) == 15);
+  CHECK(get_sub_group_gt_mask().x == (1 << 16) - (2 << lane));
 }
