@@ -2,6 +2,7 @@
 
 mod access;
 mod condition;
+mod counted;
 mod guess;
 mod polling;
 mod shape;
@@ -13,6 +14,7 @@ mod weight;
 
 pub use access::{Cluster, Pattern, clusters};
 pub use condition::{Inequality, conjuncts, is_expression_of};
+pub use counted::CountedLoop;
 pub use guess::{Guess, Step};
 use heddle_ir::graph::Graph;
 use heddle_ir::{Block, Function, SecondaryMap, Value};

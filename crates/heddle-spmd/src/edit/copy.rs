@@ -1,6 +1,6 @@
 //! Copies values from one function into another, or into the same one.
 
-use heddle_ir::{Args, Block, Builder, Flags, Function, Op, Query, Terminator, Value};
+use heddle_ir::{Args, Block, Builder, Edge, Flags, Function, Op, Query, Terminator, Value};
 use rustc_hash::FxHashMap;
 
 pub struct Copier<'s> {
@@ -95,6 +95,12 @@ impl<'s> Copier<'s> {
         }
         self.blocks.insert(block, copy);
         copy
+    }
+
+    /// Goes along an edge without a block: the target's parameters stand for what is passed.
+    pub fn follow(&mut self, target: &mut Function, edge: &Edge) {
+        let args: Args = edge.args.iter().map(|&arg| self.value(target, arg)).collect();
+        self.values.extend(self.source[edge.target].params.iter().copied().zip(args));
     }
 
     /// Fills the copy of a declared block.

@@ -89,7 +89,11 @@ fn hottest_blocks(code: &Analyzed) -> Vec<Block> {
                 }
                 _ => false,
             };
-            declined || (fallbacks.contains(parent) && code.uniformity.lanes(block) != Lanes::ALL)
+            let is_within = code.uniformity.lanes(block) != Lanes::ALL
+                || loops
+                    .innermost(block)
+                    .is_some_and(|inner| fallbacks.contains(loops.all[inner].header));
+            declined || (fallbacks.contains(parent) && is_within)
         });
         if is_fallback {
             fallbacks.insert(block);

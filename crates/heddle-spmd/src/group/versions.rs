@@ -6,7 +6,7 @@ use super::choose_gang::{choose_gang, one_vector, one_warp};
 use super::fast_copy::fast_copy;
 use crate::Target;
 use crate::analysis::{Analyzed, Scope};
-use crate::passes::{copy_branches, peel_loops, unroll_row_walks};
+use crate::passes::{copy_branches, hold_sums, peel_loops, unroll_row_walks};
 use crate::vectorize::Gang;
 
 /// In a longer region the masks of a guard cost little, and a second copy much build time.
@@ -47,6 +47,7 @@ pub fn versions(
     let fast = (code.insts().count() <= MOST_TO_COPY).then(|| fast_copy(code)).flatten();
     let may_decline = fast.is_some();
     let mut function = fast.unwrap_or_else(|| code.function.clone());
+    hold_sums(&mut function, Scope { extent });
     peel_loops(&mut function, Scope { extent });
     copy_branches(&mut function, Scope { extent });
     unroll_row_walks(&mut function, Scope { extent }, narrow.row_width);
@@ -57,8 +58,8 @@ pub fn versions(
         let gang = choose_gang(&function, extent, target);
         (gang, one_vector(gang.extent(), gang.extent(), gang.width().min(narrow.width())))
     };
-    if gang == Gang::SINGLE {
-        // One work-item needs no masks, so the copies would gain nothing.
+    if gang == Gang::SINGLE && may_decline {
+        // One work-item needs no masks, so a copy that only drops them gains nothing.
         return Versions { main: general(gang), fallback: None };
     }
     Versions { main: Version { function, gang }, fallback: may_decline.then(|| general(rest)) }

@@ -4,31 +4,31 @@
 //! load a block of eight neighbours for each lane, which is several times cheaper. The unrolled
 //! copy runs first, and the original finishes the last few trips.
 
-use heddle_ir::graph::LoopData;
-use heddle_ir::{BinaryOp, Block, Builder, Edge, Function, IntCmp, Op, Terminator, Type, Value};
+use heddle_ir::{BinaryOp, Builder, Edge, Function, IntCmp, Op, Terminator, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::{normalize, simplify};
 use crate::analysis::{
-    Analyzed, Inequality, Pattern, Scope, clusters, is_expression_of, stride_of,
+    Analyzed, CountedLoop, Pattern, Scope, clusters, is_expression_of, stride_of,
 };
 use crate::edit::{self, Copier};
 
 const TRIPS: i64 = 8;
 const MOST_INSTRUCTIONS: usize = 48;
 
-/// A loop of straight code that counts up by one while `test` holds.
-struct Walk<'a> {
-    data: &'a LoopData,
-    test: Inequality,
-}
-
 /// Takes and leaves a normalized function, whose rows have `width` lanes.
 pub fn unroll_row_walks(function: &mut Function, scope: Scope, width: u32) {
     let source = function.clone();
     let code = Analyzed::new(&source, scope);
-    let walks = code.structure.loops.all.values().filter_map(|data| counted(&code, data));
-    let walks: Vec<Walk> = walks.filter(|walk| gathers_neighbours(&code, walk, width)).collect();
+    let only_reads =
+        |walk: &CountedLoop| walk.insts.iter().all(|&inst| !source[inst].op.has_effect());
+    let walks: Vec<CountedLoop> = CountedLoop::all(&code, MOST_INSTRUCTIONS)
+        .filter(|walk| {
+            only_reads(walk)
+                && has_regular_ends(&code, walk)
+                && gathers_neighbours(&code, walk, width)
+        })
+        .collect();
     if !walks.is_empty() {
         walks.iter().for_each(|walk| unroll(function, &code, walk));
         simplify(function);
@@ -36,57 +36,21 @@ pub fn unroll_row_walks(function: &mut Function, scope: Scope, width: u32) {
     }
 }
 
-/// The edge that a block of the loop takes to stay in it.
-fn onward<'f>(function: &'f Function, data: &LoopData, block: Block) -> &'f Edge {
-    let edges = function[block].terminator.edges();
-    &edges[usize::from(!data.blocks.contains(&edges[0].target))]
-}
-
-fn counted<'a>(code: &Analyzed, data: &'a LoopData) -> Option<Walk<'a>> {
-    let function = code.function;
-    let Terminator::Branch(condition, edges) = &function[data.header].terminator else {
-        return None;
-    };
-    let test = Inequality::of(function, *condition, data.blocks.contains(&edges[0].target))?;
-    let index = function[data.header].params.iter().position(|&param| param == test.low)?;
-    let step = &function[onward(function, data, data.latches[0]).args[index]];
-
-    let insts: Vec<Value> =
-        data.blocks.iter().flat_map(|&block| function[block].insts.iter().copied()).collect();
-    let entering = code
-        .structure
-        .graph
-        .predecessors(data.header)
-        .iter()
-        .filter(|from| !data.blocks.contains(from));
-    let starts = entering
-        .flat_map(|&from| function[from].terminator.edges())
-        .filter(|edge| edge.target == data.header);
-    // Rows whose ends are loaded, as in a sparse matrix, are rarely long for all lanes at once.
-    let is_regular = |value: Value| {
-        let is_given = |v: Value| {
-            code.shape(v).is_uniform()
-                && !insts.contains(&v)
-                && !function[data.header].params.contains(&v)
-        };
-        is_expression_of(function, value, &is_given)
-    };
-    let has_regular_ends =
-        is_regular(test.high) && starts.map(|edge| edge.args[index]).all(is_regular);
-    let is_straight =
-        data.blocks[1..].iter().all(|&block| function[block].terminator.edges().len() == 1)
-            && edges.iter().any(|edge| !data.blocks.contains(&edge.target));
-    let counts = step.op == Op::Binary(BinaryOp::Add)
-        && step.args[0] == test.low
-        && function.bits_of(step.args[1]) == Some(1);
-    let only_reads = insts.iter().all(|&inst| !function[inst].op.has_effect());
-    let is_fit =
-        is_straight && counts && only_reads && has_regular_ends && insts.len() <= MOST_INSTRUCTIONS;
-    is_fit.then_some(Walk { data, test })
+/// Rows whose ends are loaded, as in a sparse matrix, are rarely long for all lanes at once.
+fn has_regular_ends(code: &Analyzed, walk: &CountedLoop) -> bool {
+    let (function, data) = (code.function, walk.data);
+    let is_regular =
+        |value: Value| is_expression_of(function, value, &|leaf| code.shape(leaf).is_uniform());
+    let edges = edit::incoming(function, &code.structure.graph, data.header).into_iter();
+    let mut starts =
+        edges.filter(|(from, _)| !data.blocks.contains(from)).filter_map(|(from, edge)| {
+            Some(function[from].terminator.edges()[edge].args[walk.counter_index()?])
+        });
+    is_regular(walk.test.high) && (code.shape(walk.test.low).is_affine() || starts.all(is_regular))
 }
 
 /// Whether some gather moves on by at most its own elements on each trip.
-fn gathers_neighbours(code: &Analyzed, walk: &Walk, width: u32) -> bool {
+fn gathers_neighbours(code: &Analyzed, walk: &CountedLoop, width: u32) -> bool {
     let function = code.function;
     let mut per_trip = FxHashMap::default();
     for &block in &walk.data.blocks {
@@ -109,8 +73,8 @@ fn gathers_neighbours(code: &Analyzed, walk: &Walk, width: u32) -> bool {
     })
 }
 
-fn unroll(function: &mut Function, code: &Analyzed, Walk { data, test }: &Walk) {
-    let source = code.function;
+fn unroll(function: &mut Function, code: &Analyzed, walk: &CountedLoop) {
+    let (source, data, test) = (code.function, walk.data, &walk.test);
     let mut copier = Copier::within(source);
     let header = copier.declare(function, data.header);
     edit::enter_instead(function, &code.structure.graph, data, header);
@@ -134,9 +98,7 @@ fn unroll(function: &mut Function, code: &Analyzed, Walk { data, test }: &Walk) 
         for &inst in &source[block].insts {
             copier.inst(&mut b, inst);
         }
-        let edge = onward(source, data, block);
-        let args: Vec<Value> = edge.args.iter().map(|&arg| copier.value(b.function, arg)).collect();
-        copier.values.extend(source[edge.target].params.iter().copied().zip(args));
+        copier.follow(b.function, walk.onward(block));
     }
     let next: Vec<Value> =
         source[data.header].params.iter().map(|param| copier.values[param]).collect();

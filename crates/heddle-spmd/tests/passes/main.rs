@@ -110,7 +110,7 @@ macro_rules! files {
 }
 
 files! {
-    aggregate, carry_values, copy_branches, form_regions, mark_indices, meet_lanes, normalize,
+    aggregate, carry_values, copy_branches, form_regions, hold_sums, mark_indices, meet_lanes, normalize,
     pass_implicit_arguments, peel_loops, place_memory, prefetch_ahead, simplify, specialize,
     unroll_row_walks, vectorize,
 }
