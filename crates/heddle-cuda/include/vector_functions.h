@@ -15,3 +15,8 @@
   __HEDDLE_MAKER(name##4, (T x, T y, T z, T w), x, y, z, w)
 
 __HEDDLE_EACH_VECTOR(__HEDDLE_MAKERS)
+
+#define __HEDDLE_ALIGNED_MAKERS(name, T)                                                           \
+  __HEDDLE_MAKER(name##4_16a, (T x, T y, T z, T w), x, y, z, w)                                    \
+  __HEDDLE_MAKER(name##4_32a, (T x, T y, T z, T w), x, y, z, w)
+__HEDDLE_EACH_LARGE_VECTOR(__HEDDLE_ALIGNED_MAKERS)

@@ -21,6 +21,15 @@
 
 __HEDDLE_EACH_VECTOR(__HEDDLE_VECTORS)
 
+/* CUDA 13 has the alignment in the names of the largest. */
+#define __HEDDLE_ALIGNED_VECTORS(name, T)                                                          \
+  __HEDDLE_VECTOR(name##4_16a, 16, T __HEDDLE_FIELDS_4)                                            \
+  __HEDDLE_VECTOR(name##4_32a, 32, T __HEDDLE_FIELDS_4)
+#define __HEDDLE_EACH_LARGE_VECTOR(X)                                                              \
+  X(long, long) X(ulong, unsigned long) X(longlong, long long) X(ulonglong, unsigned long long)    \
+  X(double, double)
+__HEDDLE_EACH_LARGE_VECTOR(__HEDDLE_ALIGNED_VECTORS)
+
 typedef struct dim3 {
   unsigned x, y, z;
 #ifdef __cplusplus

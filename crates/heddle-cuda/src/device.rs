@@ -106,6 +106,12 @@ extern "C" fn cudaDeviceSetCacheConfig(preference: u32) -> Code {
     in_context(|| require(preference < 4).map(|()| lock(&SETTINGS).cache_preference = preference))
 }
 
+/// As on every GPU that CUDA still supports, banks are four bytes wide whatever is set.
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceGetSharedMemConfig(bank_size: Out<u32>) -> Code {
+    in_context(|| bank_size.put(1))
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn cudaDeviceSetSharedMemConfig(bank_size: u32) -> Code {
     in_context(|| require(bank_size < 3))

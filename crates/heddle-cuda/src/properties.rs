@@ -22,7 +22,8 @@ pub const REGISTERS: u64 = 65536;
 /// A block's shared memory, unless its kernel asks for more.
 pub const SHARED: u64 = 48 << 10;
 pub const MAX_SHARED: u64 = 163 << 10;
-pub const RESERVED_SHARED: u64 = 1 << 10;
+/// For the variables of the headers and of inline PTX.
+pub const RESERVED_SHARED: u64 = 2 << 10;
 
 pub fn multiprocessors() -> u64 {
     MAX_COOPERATIVE_GROUPS.min(threads() as u64)

@@ -12,7 +12,7 @@ use heddle_compiler::{Kind, Program, Settings, Unit};
 
 use crate::build::{Build, cannot_run, check, clang, report};
 use crate::options::Language;
-use crate::{CUDA_RELEASE, chevrons};
+use crate::{CUDA_RELEASE, dialect};
 
 /// What nvcc lets pass and clang would not.
 const LENIENCE: &[&str] = &[
@@ -192,13 +192,13 @@ impl Build {
         Ok((command, ran))
     }
 
-    /// Looks for launches spelled `<< <` in all that `source` reads, and says if there are any.
+    /// Looks for what only nvcc accepts in all that `source` reads, and says if there are any.
     fn mend(&self, source: &mut Source) -> Result<bool> {
         let listed = self.device_pass(source)?.args(["-MM", "-MT", "all", "-o", "-"]).output()?;
         // A make rule quotes spaces and ends lines as a shell does.
         let rule = shlex::split(&String::from_utf8_lossy(&listed.stdout)).unwrap_or_default();
         for file in rule.iter().skip(1).map(PathBuf::from) {
-            let Some(text) = fs::read(&file).ok().and_then(chevrons::join) else { continue };
+            let Some(text) = fs::read(&file).ok().and_then(dialect::mend) else { continue };
             let copy = self.scratch("mended")?;
             fs::write(&copy, text)?;
             let pair = [file.as_os_str(), copy.as_os_str()].join(";".as_ref());

@@ -21,6 +21,10 @@ const ALIASES: &str = "builtin_types common_functions crt/host_defines device_at
     math_functions sm_20_atomic_functions sm_20_intrinsics sm_30_intrinsics sm_32_intrinsics \
     sm_35_intrinsics sm_60_atomic_functions sm_61_intrinsics";
 
+/// Other names of our headers.
+const RENAMED: &[(&str, &str)] =
+    &[("nvToolsExt.h", "nvtx3/nvToolsExt.h"), ("cuda_pipeline_primitives.h", "cuda_pipeline.h")];
+
 /// What Heddle lacks, and the headers that lead to it.
 const ABSENT: &[(&str, &str)] = &[
     ("cuBLAS", "cublas.h cublas_v2.h cublasLt.h"),
@@ -78,6 +82,9 @@ impl Home {
         for name in ALIASES.split_whitespace() {
             update(&include.join(format!("{name}.h")), b"#include <cuda_runtime.h>\n")?;
         }
+        for (name, ours) in RENAMED {
+            update(&include.join(name), format!("#include <{ours}>\n").as_bytes())?;
+        }
         for (what, names) in ABSENT {
             let text = format!("#error \"Heddle does not support {what}\"\n");
             for name in names.split_whitespace() {
@@ -93,6 +100,7 @@ impl Home {
         // Builds name these out of habit.
         update(&libraries.join("libcuda.so"), b"/* Heddle has no driver API. */\n")?;
         update(&libraries.join("libcudadevrt.a"), b"!<arch>\n")?;
+        update(&libraries.join("libnvToolsExt.a"), b"!<arch>\n")?;
 
         update(&root.join("nvvm/libdevice/README"), b"CMake insists on this folder.\n")?;
         link(&Path::new("../..").join(program), &root.join("bin/nvcc"))?;

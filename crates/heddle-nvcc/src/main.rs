@@ -7,9 +7,9 @@
 #![forbid(unsafe_code)]
 
 mod build;
-mod chevrons;
 mod compile;
 mod device_link;
+mod dialect;
 mod flags;
 mod home;
 mod link;

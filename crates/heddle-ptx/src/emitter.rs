@@ -121,17 +121,13 @@ impl Emitter {
     }
 
     pub fn declare(&mut self, name: String, ty: Type) {
-        self.declare_in(self.scopes.len() - 1, name, ty);
-    }
-
-    pub fn declare_in(&mut self, scope: usize, name: String, ty: Type) {
-        let slot = format!("%r{}", self.fresh());
+        let (slot, scope) = (format!("%r{}", self.fresh()), self.scopes.len() - 1);
         self.slots +=
             &format!("  {slot} = alloca {ty}\n  store {ty} zeroinitializer, ptr {slot}\n");
         self.scopes[scope].insert(name, Value { ty, name: slot });
     }
 
-    pub fn register(&self, name: &str) -> Option<Value> {
+    fn register(&self, name: &str) -> Option<Value> {
         self.scopes.iter().rev().find_map(|scope| scope.get(name)).cloned()
     }
 

@@ -5,8 +5,19 @@ use crate::emitter::{Emitter, Value};
 use crate::parse::Instruction;
 use crate::types::Type;
 
-/// The name of the carry flag among the registers; no PTX can spell it.
-const CARRY: &str = "carry flag";
+const BYTE: Type = Type::unsigned(8);
+
+/// The address of the thread's carry flag. One `asm` statement may set it for the next, so it lives
+/// in shared memory; LLVM forwards nearly every store.
+fn carry_flag(e: &mut Emitter) -> String {
+    e.global("@__heddle_carry = linkonce_odr addrspace(3) global [1024 x i8] undef");
+    let id = e.pure(Type::U64, "__heddle_local_linear_id", &[]);
+    let flag = e.value(
+        Type::POINTER,
+        format_args!("getelementptr inbounds i8, ptr addrspace(3) @__heddle_carry, {id}"),
+    );
+    format!("ptr addrspace(3) {}", flag.name)
+}
 
 /// `a + b` or `a - b`, with the carry that the instruction reads or sets.
 fn with_carry(
@@ -15,26 +26,25 @@ fn with_carry(
     operation: &str,
     a: &Value,
     b: &Value,
-) -> Result<Value> {
+) -> Value {
     let mut result = e.binary(operation, a, b);
     let wraps = |e: &mut Emitter, before: &Value, after: &Value| {
         e.compare(if operation == "add" { "ult" } else { "ugt" }, after, before)
     };
     let mut carry = wraps(e, a, &result);
     if i.opcode().ends_with('c') {
-        e.register(CARRY).ok_or_else(|| i.lacks_carry())?;
-        let (before, incoming) = (result, e.read_register(CARRY, a.ty)?);
+        let flag = carry_flag(e);
+        let incoming = e.value(BYTE, format_args!("load i8, {flag}"));
+        let (before, incoming) = (result, e.reinterpret(&incoming, a.ty));
         result = e.binary(operation, &before, &incoming);
         let again = wraps(e, &before, &result);
         carry = e.binary("or", &carry, &again);
     }
     if i.take("cc") {
-        if e.register(CARRY).is_none() {
-            e.declare_in(0, CARRY.into(), Type::PRED);
-        }
-        e.write_register(CARRY, &carry)?;
+        let (flag, carry) = (carry_flag(e), e.reinterpret(&carry, BYTE));
+        e.line(format_args!("store {carry}, {flag}"));
     }
-    Ok(result)
+    result
 }
 
 pub fn add(e: &mut Emitter, i: &mut Instruction) -> Result {
@@ -42,7 +52,7 @@ pub fn add(e: &mut Emitter, i: &mut Instruction) -> Result {
     let (a, b, operation) = (e.read(&a, ty)?, e.read(&b, ty)?, &i.opcode()[..3]);
     let result = match ty.is_signed() && i.take("sat") {
         true => e.intrinsic(&format!("s{operation}.sat"), &[&a, &b]),
-        false => with_carry(e, i, operation, &a, &b)?,
+        false => with_carry(e, i, operation, &a, &b),
     };
     e.write(&d, &result)
 }
@@ -67,7 +77,7 @@ pub fn multiply(e: &mut Emitter, i: &mut Instruction) -> Result {
     }
     if let Some(addend) = sources.get(2) {
         let addend = e.read(addend, result.ty)?;
-        result = with_carry(e, i, "add", &result, &addend)?;
+        result = with_carry(e, i, "add", &result, &addend);
     }
     e.write(&d, &result)
 }

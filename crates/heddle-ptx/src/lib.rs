@@ -39,8 +39,6 @@ pub enum Error {
     Operands(String),
     #[error("Heddle knows no PTX register or label `{0}` in this `asm` statement")]
     Name(String),
-    #[error("the carry that `{0}` reads must be set in the same `asm` statement")]
-    Carry(String),
     #[error("Heddle does not support the `asm` operand `{0}`")]
     Operand(String),
     #[error("cannot read the PTX at `{0}`")]
@@ -119,7 +117,6 @@ mod tests {
         assert_eq!(refusal("add.s32 $0, $1;"), Error::Operands("add.s32".into()));
         assert_eq!(refusal("mov.u32 $0, %envreg3;"), Error::Name("%envreg3".into()));
         assert_eq!(refusal("{ .reg .b32 t; } mov.b32 $0, t;"), Error::Name("t".into()));
-        assert_eq!(refusal("addc.u32 $0, $1, 0;"), Error::Carry("addc.u32".into()));
         assert_eq!(refusal("add.s32 $0 $1;"), Error::Syntax("$1".into()));
     }
 

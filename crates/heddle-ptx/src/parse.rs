@@ -51,10 +51,6 @@ impl Instruction {
         Error::Operands(self.name.clone())
     }
 
-    pub fn lacks_carry(&self) -> Error {
-        Error::Carry(self.name.clone())
-    }
-
     pub fn take(&mut self, modifier: &str) -> bool {
         self.modifiers.extract_if(.., |present| present == modifier).next().is_some()
     }

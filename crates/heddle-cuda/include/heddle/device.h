@@ -53,6 +53,9 @@ __assert_fail(const char *__condition, const char *__file, unsigned __line, cons
   __heddle_stop();
 }
 #ifdef __CUDA_ARCH__
+/* By itself this would only end the thread. Host code is read in this pass too. */
+__attribute__((noreturn)) __HEDDLE_BOTH void __heddle_trap() { __trap(); }
+#define __builtin_trap() __heddle_trap()
 /* The virtual tables of abstract classes name this. */
 extern "C" __device__ __attribute__((weak, nodebug)) void __cxa_pure_virtual() { __trap(); }
 #endif

@@ -107,6 +107,7 @@ __HEDDLE_MATH(norm3d, __HEDDLE_T_TTT) __HEDDLE_MATH(rnorm3d, __HEDDLE_T_TTT)
 __HEDDLE_MATH(norm4d, __HEDDLE_T_TTTT) __HEDDLE_MATH(rnorm4d, __HEDDLE_T_TTTT)
 __HEDDLE_MATH(norm, __HEDDLE_NORM) __HEDDLE_MATH(rnorm, __HEDDLE_NORM)
 __HEDDLE_DEVICE float fdividef(float __x, float __y) { return __x / __y; }
+template <int = 0> __HEDDLE_DEVICE float saturate(float __x) { return __saturatef(__x); }
 __HEDDLE_DEVICE double nan(const char *) { return __builtin_nan(""); }
 __HEDDLE_DEVICE float nanf(const char *) { return __builtin_nanf(""); }
 
@@ -117,6 +118,11 @@ __HEDDLE_DEVICE float nanf(const char *) { return __builtin_nanf(""); }
   __HEDDLE_DEVICE bool name(double __x) { return __builtin_##name(__x); }                          \
   __HEDDLE_STD(name)
 __HEDDLE_CLASS(isfinite) __HEDDLE_CLASS(isinf) __HEDDLE_CLASS(isnan) __HEDDLE_CLASS(signbit)
+#define __HEDDLE_C_CLASS(name, test)                                                               \
+  __HEDDLE_DEVICE int __##name##f(float __x) { return test(__x); }                                 \
+  __HEDDLE_DEVICE int __##name(double __x) { return test(__x); }
+__HEDDLE_C_CLASS(finite, isfinite) __HEDDLE_C_CLASS(isinf, isinf) __HEDDLE_C_CLASS(isnan, isnan)
+__HEDDLE_C_CLASS(signbit, signbit)
 
 /* Magnitudes, minima and maxima */
 

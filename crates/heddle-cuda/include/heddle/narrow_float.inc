@@ -21,6 +21,9 @@ struct __align__(2) __ONE {
   __FROM(float) __FROM(double) __FROM(int) __FROM(unsigned) __FROM(long) __FROM(unsigned long)
   __FROM(long long) __FROM(unsigned long long)
 #undef __FROM
+  /* For warp-synchronous code. As templates, they leave the type trivial. */
+  template <int = 0> __HEDDLE_METHOD __ONE(const volatile __ONE &__other) : __x(__other.__x) {}
+  template <int = 0> __HEDDLE_METHOD void operator=(__ONE __other) volatile { __x = __other.__x; }
   __HEDDLE_METHOD operator float() const { return __WIDEN(__x); }
   __HEDDLE_METHOD operator __HEDDLE_TYPE(_raw)() const { return {__x}; }
 };

@@ -10,21 +10,24 @@ static BUILT: LazyLock<Folder> = LazyLock::new(|| {
     folder
 });
 
-fn run(case: &str, cpu: &str) -> std::process::Output {
-    BUILT.command("timeout").args(["300", "./cases", case]).env("HEDDLE_CPU", cpu).output().unwrap()
+/// Runs cases in one process, and gives what they printed.
+#[track_caller]
+fn run(cases: &[&str], cpu: &str) -> String {
+    let mut command = BUILT.command("timeout");
+    let output =
+        command.args(["900", "./cases"]).args(cases).env("HEDDLE_CPU", cpu).output().unwrap();
+    assert!(output.status.success(), "{}\n{}", output.status, text(&output));
+    text(&output)
 }
 
 #[test]
 fn every_case_passes() {
     let names = BUILT.run("cases");
-    let mut failures = String::new();
-    for name in names.lines() {
-        let output = run(name, "native");
-        if !output.status.success() {
-            failures += &format!("{name}: {}\n{}", output.status, text(&output));
-        }
-    }
-    assert!(failures.is_empty(), "\n{failures}");
+    // An error that sticks spoils the process for other cases.
+    let (last, others): (Vec<_>, Vec<_>) =
+        names.lines().partition(|name| name.ends_with("_sticks"));
+    run(&others, "native");
+    last.into_iter().for_each(|name| drop(run(&[name], "native")));
 
     let files = std::fs::read_dir(source("cases")).unwrap();
     let texts = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap());
@@ -35,15 +38,12 @@ fn every_case_passes() {
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn the_same_executable_runs_on_another_cpu() {
-    for name in ["subwarp_masks_and_width", "narrow_arithmetic"] {
-        let output = run(name, "sse2");
-        assert!(output.status.success(), "{name}: {}", text(&output));
-    }
+    run(&["subwarp_masks_and_width", "narrow_arithmetic"], "sse2");
 }
 
 #[test]
 fn a_failed_assertion_says_where() {
-    let message = text(&run("a_failed_assertion_sticks", "native"));
+    let message = run(&["a_failed_assertion_sticks"], "native");
     let end =
         "block: [0,0,0], thread: [3,0,0] Assertion `!by_assertion || threadIdx.x != 3` failed.\n";
     assert!(message.contains("device_api.cu:") && message.ends_with(end), "{message}");

@@ -1,5 +1,5 @@
-// All cases as one program, which compiles far sooner than one for each. It runs the case that its
-// argument names, or lists them.
+// All cases as one program, which compiles far sooner than one for each. It runs the cases that its
+// arguments name, or lists them.
 #include "atomics_all_kinds.cu"
 #include "barrier_loop_break_continue.cu"
 #include "constant_and_device_symbols.cu"
@@ -27,13 +27,15 @@
 #include "warp_votes_and_match.cu"
 
 int main(int count, char **arguments) {
-  for (Case *one = Case::all; one; one = one->next) {
-    if (count == 1) {
-      puts(one->name);
-    } else if (!strcmp(arguments[1], one->name)) {
-      one->run();
-      return Case::failures != 0;
-    }
+  if (count == 1)
+    for (Case *one = Case::all; one; one = one->next) puts(one->name);
+  for (int index = 1; index < count; index++) {
+    Case *one = Case::all;
+    while (one && strcmp(arguments[index], one->name)) one = one->next;
+    if (!one) return 2;
+    printf("-- %s\n", one->name);
+    fflush(stdout);
+    one->run();
   }
-  return count != 1;
+  return Case::failures != 0;
 }

@@ -31,7 +31,8 @@ __global__ void arithmetic() {
   unsigned low = a, high = b;
   asm("add.cc.u32 %0, %0, %2;\n\taddc.u32 %1, %1, 0;" : "+r"(low), "+r"(high) : "r"(b));
   REQUIRE((u64(high) << 32 | low) == (u64(b) << 32 | a) + b);
-  asm("sub.cc.u32 %0, %0, %2;\n\tsubc.u32 %1, %1, 0;" : "+r"(low), "+r"(high) : "r"(b));
+  asm volatile("sub.cc.u32 %0, %0, %1;" : "+r"(low) : "r"(b));
+  asm volatile("subc.u32 %0, %0, 0;" : "+r"(high));
   REQUIRE(low == a && high == b);
   u64 wide;
   asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(wide) : "r"(a), "r"(b), "n"(5));
