@@ -13,6 +13,11 @@ for suite in classic varied; do
     "$PYTHON" "$bench/run.py" --suite "$bench/$suite" --json "$results/$suite.json" \
         heddle="$driver" pocl="$POCL" intel="$INTEL" || status=1
 done
+PATH=$(dirname "$driver"):$PATH
+"$PYTHON" "$bench/run.py" --json "$results/cuda.json" \
+    cuda="$bench/cuda/kernels.cu" opencl="$driver" || status=1
+"$PYTHON" "$bench/run.py" --json "$results/shuffle.json" \
+    shuffle="$bench/cuda/shuffle.cu" shared="$bench/cuda/kernels.cu" || status=1
 "$PYTHON" "$bench/chart.py" "$results"/{classic,varied}.json --output "$results/chart.svg"
 echo "The figures and the chart are in $results"
 exit $status
