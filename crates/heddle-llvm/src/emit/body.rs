@@ -4,6 +4,7 @@ use heddle_ir::{self as ir, Edge, Flags, FuncId, Op, PrimaryMap, SecondaryMap, T
 use smallvec::SmallVec;
 
 use super::lines::Lines;
+use super::masked::SPARE_BYTES;
 use crate::cpu::Level;
 use crate::pairs::{self, FLOAT_TESTS, INT_TESTS};
 use crate::raw::{Block, Builder, FUNCTION, ModuleRef, Type, Value};
@@ -72,7 +73,7 @@ impl Body<'_> {
         for (&param, value) in self.source.params().iter().zip(function.params()) {
             self.values[param] = Some(value);
         }
-        self.spare = self.b.alloca(self.b.context.int(128));
+        self.spare = self.b.alloca(self.b.context.int(128).array(SPARE_BYTES / 16));
         for slot in self.source.slots.values() {
             let object = self.b.alloca(self.b.context.int(8).array(slot.size));
             object.set_align(slot.align);

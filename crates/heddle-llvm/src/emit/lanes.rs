@@ -145,6 +145,10 @@ impl Body<'_> {
         }
     }
 
+    pub fn any(&self, mask: Value) -> Value {
+        self.b.apply("llvm.vector.reduce.or", &[self.b.freeze(mask)])
+    }
+
     pub fn mask_bits(&self, mask: Value) -> Value {
         let bits = self.b.bitcast(mask, self.b.context.int(mask.ty().lanes()));
         self.b.resize(bits, self.b.context.int(64), false)

@@ -2,18 +2,22 @@
 //!
 //! A plain jump would be merged away again. An empty `asm goto` is not, and costs no instruction.
 
+use llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingSequentiallyConsistent;
 use llvm_sys::core::{LLVMInstructionRemoveFromParent, LLVMSetSuccessor};
 
 use crate::raw::{Block, Builder, ModuleRef, Opcode, Value, llvm};
 
 /// Long enough that a cut costs the scheduler no freedom to speak of.
 const PIECE: usize = 1500;
+/// More accesses than a CPU has in flight.
+const STRETCH: usize = 96;
 
 pub fn split(module: ModuleRef) {
     let builder = Builder::new(module);
     for function in module.definitions() {
         // The entry block holds the allocas, and none of a group's loops.
         for block in function.blocks().into_iter().skip(1) {
+            part_accesses(&builder, block);
             let instructions: Vec<Value> = block.instructions().collect();
             let mut rest = &instructions[..];
             while rest.len() > 2 * PIECE {
@@ -23,6 +27,19 @@ pub fn split(module: ModuleRef) {
                 move_ahead(&builder, function, block, head);
             }
         }
+    }
+}
+
+/// The scheduler's time grows faster still with the accesses that it must order. A fence for the
+/// compiler alone parts them, and costs no instruction either.
+fn part_accesses(builder: &Builder, block: Block) {
+    let is_access = |instruction: &Value| match instruction.called_function() {
+        Some(callee) => callee.name().starts_with("llvm.masked."),
+        None => matches!(instruction.opcode(), Some(Opcode::LLVMLoad | Opcode::LLVMStore)),
+    };
+    for first in block.instructions().filter(is_access).step_by(STRETCH).skip(1) {
+        builder.insert_before(first);
+        builder.fence(LLVMAtomicOrderingSequentiallyConsistent, true);
     }
 }
 

@@ -1,14 +1,18 @@
 //! Emits gathers, scatters and masked accesses.
 //!
 //! Where the CPU has no instruction for one, LLVM would branch for each lane. Here the lanes that
-//! are off use a spare word of the stack instead, which costs no mispredictions and no blocks.
+//! are off use spare bytes of the stack instead, which costs no mispredictions and no blocks.
 
-use heddle_ir::{self as ir, Access, CastOp, Op, Ordering};
+use heddle_ir::{self as ir, Access, CastOp, Op, Ordering, Space};
+use llvm_sys::LLVMIntPredicate::LLVMIntULE;
 
 use super::body::{Body, Fault};
 use crate::cpu::Level;
 use crate::raw::Opcode::*;
 use crate::raw::{Place, Type, Value};
+
+const PAGE: u64 = 4096;
+pub const SPARE_BYTES: u64 = 256;
 
 /// The addresses `base + index * scale`, with one base for all lanes.
 struct Indexed {
@@ -28,7 +32,17 @@ impl Body<'_> {
             return self.call_masked("llvm.masked.load", ty, &[pointer, mask, ty.zero()], access);
         }
         let by_lane = || self.gather_from(ty, self.consecutive(ty, pointer), mask, access);
-        self.either(self.all(mask), || self.plain_load(ty, pointer, access), by_lane)
+        let size = self.lane_bytes(ty) * u64::from(ty.lanes());
+        if !access.is_plain() || size > SPARE_BYTES {
+            return by_lane();
+        }
+        // A page that one lane may read is safe for all.
+        let b = &self.b;
+        let start = b.select(self.any(mask), pointer, self.spare);
+        let place = b.binary_imm(LLVMAnd, self.reinterpret(start, b.context.int(64)), PAGE - 1);
+        let fits = b.compare(LLVMIntULE, place, place.ty().int(PAGE - size));
+        let whole = || self.plain_load(ty, b.freeze(start), Access::plain(Space::Generic, 1));
+        self.either(fits, whole, by_lane)
     }
 
     pub fn masked_store(&self, value: Value, pointer: Value, mask: Value, access: Access) -> Value {

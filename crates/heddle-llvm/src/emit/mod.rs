@@ -107,11 +107,11 @@ fn translate<'c>(
     module.raw.verify().map_err(Error::Internal)?;
     if options.optimize {
         module.raw.run_passes(None, OPTIMIZE, Some(machine.0)).map_err(Error::Internal)?;
-        if !cpu.target().mask_registers {
-            masks::widen(module.raw, cpu.target().vector_bits);
-        }
     }
     long_blocks::split(module.raw);
+    if !cpu.target().mask_registers {
+        masks::widen(module.raw, cpu.target().vector_bits);
+    }
     Ok(module)
 }
 

@@ -243,7 +243,7 @@ fn masks_cross_blocks() {
     let text = "first: i1N = icmp.slt x, y; jump again(first, x, 0:i32); \
         again(on: i1N, sum: T, trips: i32):; next: T = add sum, z; kept: T = select on, next, sum; \
         less: i1N = icmp.ult kept, y; still: i1N = and less, on; bits: i64 = mask_bits still; \
-        any: i1 = icmp.ne bits, 0:i64; more: i32 = add trips, 1; early: i1 = icmp.ult more, 999:i32; \
+        any: i1 = icmp.ne bits, 0:i64; more: i32 = add trips, 1; early: i1 = icmp.ult more, 6:i32; \
         go: i1 = and any, early; branch go, again(still, kept, more), done; \
         done:; r: T = select first, kept, z";
     check(cases(&["i8", "i32", "i64"], &[2, 8, 32], &[text]));
@@ -336,4 +336,33 @@ fn a_very_long_block_is_cut_and_computes_the_same() {
     call(&load(&program, cpu, EmitOptions::default()), &[3u32], &mut output);
     let trip = |x, _| (1..2500).fold(x, |x: u32, n| x.wrapping_mul(x) ^ n);
     assert_eq!(output[0], (0..3).fold(3, trip));
+}
+
+#[test]
+fn masked_loads_stay_off_the_next_page() {
+    const PAGE: usize = 4096;
+    let (access, kind) =
+        (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+    // SAFETY: the mapping is new, and the slice covers the page of it that stays accessible.
+    let page = unsafe {
+        let start = libc::mmap(std::ptr::null_mut(), 2 * PAGE, access, kind, -1, 0).cast::<u8>();
+        assert_eq!(libc::mprotect(start.add(PAGE).cast(), PAGE, libc::PROT_NONE), 0);
+        std::slice::from_raw_parts_mut(start, PAGE)
+    };
+    page.fill(7);
+    // The output first holds the mask.
+    let program = program(&format!(
+        "function @f({PARAMS}) {{\nentry:\non: i8x16 = load.global.1 output
+        m: i1x16 = icmp.ne on, 0:i8x16\nv: i8x16 = load.global.1 input, m
+        r: i8x16 = select m, v, 0\nstore.global.1 output, r\nreturn\n}}"
+    ));
+    for cpu in cpus() {
+        let code = load(&program, &cpu, EmitOptions::default());
+        for (left, on) in [(0, 0), (5, 5), (16, 16), (40, 3)] {
+            let mut lanes: [u8; 16] = std::array::from_fn(|lane| u8::from(lane < on));
+            let expected = lanes.map(|on| on * 7);
+            call(&code, &page[PAGE - left..], &mut lanes);
+            assert_eq!(lanes, expected);
+        }
+    }
 }

@@ -86,3 +86,22 @@ fn a_child_can_compile_after_a_fork_amid_builds() {
         }
     });
 }
+
+#[test]
+fn long_runs_of_accesses_are_parted_at_no_cost() {
+    let copy = |n| {
+        format!(
+            "p{n}: ptr = offset.8 input, {n}\nv{n}: i32 = load.global.4 p{n}
+            q{n}: ptr = offset.12 output, {n}\nstore.global.4 q{n}, v{n}\n"
+        )
+    };
+    let body: String = (0..100).map(copy).collect();
+    let program = program(&format!(
+        "function @k({PARAMS}) {{\nentry:\nc: i1 = icmp.eq gx, gy\nbranch c, body, done\nbody:\n{body}return\ndone:\nreturn\n}}"
+    ));
+    let text = |listing| emit_text(&program, &cpus()[0], EmitOptions::default(), listing).unwrap();
+    assert_eq!(text(Listing::LlvmIr).matches("fence").count(), 2);
+    assert!(
+        !text(Listing::Assembly).contains("lock") && !text(Listing::Assembly).contains("fence")
+    );
+}
