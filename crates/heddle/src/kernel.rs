@@ -165,10 +165,8 @@ impl<'a> Array<'a> {
         };
         if (start as usize).is_multiple_of(alignment(&parameter.type_name)) {
             // SAFETY: the bytes are borrowed for `'a`, which `self` does not outlive.
-            return Ok(Array {
-                memory: unsafe { Memory::borrowed(start, length) },
-                copy_back: None,
-            });
+            let memory = unsafe { Memory::borrowed(start, length) };
+            return Ok(Array { memory, copy_back: None });
         }
         let memory = Memory::new(length)
             .ok_or_else(|| Error::Launch(format!("no memory for a copy of `{parameter}`")))?;
