@@ -1,5 +1,6 @@
 //! The `heddle` command.
 
+mod annotate;
 mod arguments;
 mod array;
 mod cache;
