@@ -224,7 +224,8 @@ impl Build {
 
     fn host_pass(&self, source: &Source) -> Result<Command> {
         let mut command = self.cuda_compiler(source, &self.options.host)?;
-        command.arg("--cuda-host-only");
+        // Host code that overflows works with GCC more often than with clang.
+        command.args(["--cuda-host-only", "-fwrapv"]);
         Ok(command)
     }
 

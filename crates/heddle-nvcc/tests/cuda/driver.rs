@@ -26,7 +26,7 @@ fn cmake_builds_a_project_with_separable_compilation() {
 
 /// As an editor on Windows saves it.
 const LIBRARY: &str = "\u{feff}// Größe\r\n#include \"launch.cuh\"\r\n\
-    extern \"C\" int compute(int x) { return max(launch(x), 0) + (time(0) < 0); }\r\n";
+    extern \"C\" int compute(int x) { return max(launch(x), 0) + (time(0) < 0) + (x + INT_MAX > x); }\r\n";
 
 const LAUNCH: &str = "__managed__ int result;
     __global__ void scale(int x) { result = x * FACTOR + __CUDA_ARCH_LIST__ + (int)expf(0); }
@@ -40,7 +40,8 @@ const CALLER: &str = "#include <cuda_runtime.h>
 
 #[test]
 fn objects_and_shared_libraries_serve_c_programs() {
-    let options = "-DFACTOR=21 -arch sm_13 -use_fast_math -lineinfo -Xptxas -v -Xcompiler -fPIC";
+    let options =
+        "-O2 -DFACTOR=21 -arch sm_13 -use_fast_math -lineinfo -Xptxas -v -Xcompiler -fPIC";
     let files = [("a.cu", LIBRARY), ("launch.cuh", LAUNCH), ("main.c", CALLER), ("flags", options)];
     let folder = Folder::with(&files);
     succeed(&mut folder.nvcc("-optf flags -std=c++14 -MMD -MF a.d -c a.cu main.c"));
