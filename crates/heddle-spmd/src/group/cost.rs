@@ -63,8 +63,10 @@ pub struct Model {
     tallies: [Tally; 4],
     /// The accesses that are gathers unless the gang transposes.
     column_walks: f64,
-    /// The dependent chain that the next trip must wait for, or without a loop, the longest.
-    latency: f64,
+    /// The longest dependent chain in one trip.
+    chain: f64,
+    /// How long a trip of a loop must wait for the one before.
+    recurrence: f64,
     is_loop: bool,
     /// The share of the blocks that run under masks.
     divergence: f64,
@@ -117,7 +119,8 @@ impl Model {
             part,
             tallies: Default::default(),
             column_walks: 0.0,
-            latency: 0.0,
+            chain: 0.0,
+            recurrence: 0.0,
             is_loop: code.structure.loops.innermost(blocks[0]).is_some(),
             divergence: masked.count() as f64 / blocks.len() as f64,
             size: code.insts().filter(|&inst| !code.shape(inst).is_uniform()).count() as f64,
@@ -128,7 +131,7 @@ impl Model {
             model.count_memory(code, block, &mut gathers);
         }
         model.count_registers(code, &blocks);
-        model.latency = model.chain(code, &blocks, &gathers);
+        (model.chain, model.recurrence) = model.latencies(code, &blocks, &gathers);
         model
     }
 
@@ -273,8 +276,13 @@ impl Model {
         self.tallies[Copies::PerColumn as usize].registers = fullest[1] + invariant[1];
     }
 
-    /// Plays the blocks with unlimited units. In a loop, what counts is how much later each trip ends.
-    fn chain(&self, code: &Analyzed, blocks: &[Block], gathers: &EntitySet<Value>) -> f64 {
+    /// Plays the blocks with unlimited units: when the first trip ends, and how much later each next.
+    fn latencies(
+        &self,
+        code: &Analyzed,
+        blocks: &[Block],
+        gathers: &EntitySet<Value>,
+    ) -> (f64, f64) {
         let function = code.function;
         let mut ready = SecondaryMap::<Value, f64>::new();
         let mut trip = || {
@@ -316,7 +324,7 @@ impl Model {
             end
         };
         let first = trip();
-        if self.is_loop { ([(); 4].map(|()| trip())[3] - first) / 4.0 } else { first }
+        (first, if self.is_loop { ([(); 4].map(|()| trip())[3] - first) / 4.0 } else { 0.0 })
     }
 
     pub fn cost(&self, gang: Gang) -> f64 {
@@ -342,8 +350,10 @@ impl Model {
         let arithmetic = 1.0 + total(|tally| tally.arithmetic) + spills;
         let memory = total(|tally| tally.memory) + self.column_walks * parts * column_walk + spills;
         let throughput = arithmetic.max(memory) + 0.25 * arithmetic.min(memory);
-        let exposed = if self.is_loop { 1.0 } else { (throughput / WINDOW).min(1.0) };
-        let cycles = (throughput.powi(3) + (self.latency * exposed).powi(3)).cbrt();
+        // Short trips overlap, so that only what one passes to the next is waited for.
+        let exposed = if self.is_loop { throughput / WINDOW - 1.0 } else { throughput / WINDOW };
+        let latency = self.recurrence.max(self.chain * exposed.clamp(0.0, 1.0));
+        let cycles = (throughput.powi(3) + latency.powi(3)).cbrt();
 
         let lanes = parts * width;
         // Interleaved single lanes lose their branches, and pay for every access to be guarded.
