@@ -71,7 +71,7 @@ fn compile_cuda(text: &str) -> Result<Unit> {
     let folder = tempfile::tempdir()?;
     std::fs::write(folder.path().join("case.cu"), text)?;
     let output = Command::new(nvcc.context("build heddle-nvcc first")?)
-        .args(["--device-unit", "-fmad=false", "-w", "case.cu", "-o", "case.unit"])
+        .args(["-fatbin", "-fmad=false", "-w", "case.cu", "-o", "case.unit"])
         .current_dir(folder.path())
         .output()?;
     ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

@@ -2,6 +2,8 @@ typedef unsigned char u8; typedef unsigned short u16; typedef unsigned u32; type
 typedef signed char s8; typedef short s16; typedef int s32; typedef long s64;
 typedef float f32; typedef double f64;
 #ifdef __CUDACC__
+#undef __global__
+#define __global__ __attribute__((__global__))
 #define global
 #define local
 #define private
