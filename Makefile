@@ -25,6 +25,13 @@ bench: build
 	@scripts/need-packages python3-venv
 	bench/all.sh "$$CARGO_TARGET_DIR/release/libheddle_opencl.so" "$$CARGO_TARGET_DIR/bench"
 
+## Checks generated kernels against the interpreter. COUNT and SEED choose which.
+fuzz: COUNT ?= 10000
+fuzz: SEED ?= $(shell date +%s)
+fuzz: packages
+	cargo build --profile fuzz -p heddle-fuzz -p heddle-nvcc
+	scripts/fuzz "$$CARGO_TARGET_DIR/fuzz" $(SEED) $(COUNT)
+
 lint: packages
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings

@@ -50,6 +50,20 @@ impl Program {
         Ok(Program { unit, key, interface, module })
     }
 
+    /// The program with other bodies for its functions. Its kernels and variables must stay.
+    pub fn rewritten<T>(
+        mut self,
+        rewrite: impl FnOnce(&mut Module) -> T,
+    ) -> Result<(Self, T), Failure> {
+        let mut module = self.module()?.clone();
+        let outcome = rewrite(&mut module);
+        for (info, kernel) in self.interface.kernels.iter_mut().zip(&module.kernels) {
+            info.traits = heddle_spmd::traits(&module, kernel);
+        }
+        let key = Key::of(("rewritten", self.key, module.to_string()));
+        Ok((Program { key, module: module.into(), ..self }, outcome))
+    }
+
     pub fn unit(&self) -> &Unit {
         &self.unit
     }

@@ -47,9 +47,8 @@ enum Command {
 
 fn main() -> Result<ExitCode> {
     // Kernels that are compiled once would only crowd the user's cache.
-    let cache = tempfile::tempdir()?;
     // SAFETY: there is no other thread.
-    unsafe { std::env::set_var("XDG_CACHE_HOME", cache.path()) };
+    unsafe { std::env::set_var("HEDDLE_CACHE_MIB", "0") };
     let failures = match Command::parse() {
         Command::Run { seed, count, campaign } => run(&campaign, seed, seed.saturating_add(count))?,
         Command::Show { seed, campaign } => {

@@ -15,7 +15,9 @@ use crate::program::{self, Binary, Program, check_devices};
 use crate::{Result, require};
 
 /// What logs call a program's source.
-const SOURCE_NAME: &str = "program.cl";
+fn source_name(text: &[u8]) -> String {
+    heddle_check::session::keep_source(text).unwrap_or_else(|| "program.cl".to_owned())
+}
 
 /// What the three calls have in common.
 struct Request<'a> {
@@ -108,7 +110,7 @@ pub fn build(
     check_devices(&devices.get()?, &program.devices)?;
     let request = Request::new(Stage::Build, options, notify, data)?;
     if let Some(text) = &program.source {
-        let source = Source { name: SOURCE_NAME, text, headers: &[] };
+        let source = Source { name: &source_name(text), text, headers: &[] };
         return request.run(&program, |options| heddle_compiler::compile(&source, options));
     }
     let binary = lock(&program.build).binary.clone().ok_or(CL_INVALID_OPERATION)?;
@@ -140,7 +142,7 @@ pub unsafe fn compile(
         headers.push(Header { name, text: header.source.as_deref().ok_or(CL_INVALID_OPERATION)? });
     }
     let text = program.source.as_deref().ok_or(CL_INVALID_OPERATION)?;
-    let source = Source { name: SOURCE_NAME, text, headers: &headers };
+    let source = Source { name: &source_name(text), text, headers: &headers };
     request.run(&program, |options| heddle_compiler::compile(&source, options))
 }
 

@@ -25,6 +25,7 @@ pub(crate) struct Groups {
     pub arguments: ArgumentBytes,
     pub dynamic_local_size: u64,
     pub context: HostContext,
+    pub watch: Option<Arc<heddle_check::Watch>>,
 }
 
 impl Groups {
@@ -95,7 +96,8 @@ impl Parallel for Groups {
         // Each thread copies the arguments, which gives them their alignment.
         let argument_size = self.arguments.len().next_multiple_of(MEMORY_ALIGN);
         let memory_size = self.version.memory_size.saturating_add(self.dynamic_local_size);
-        with_group_memory(argument_size.saturating_add(memory_size as usize), |arguments| {
+        let size = argument_size.saturating_add(memory_size as usize);
+        let mut run_chunks = |arguments: *mut u8| {
             // SAFETY: the block is aligned, and has room for the arguments and then the memory.
             unsafe {
                 arguments.copy_from_nonoverlapping(self.arguments.as_ptr(), self.arguments.len());
@@ -103,6 +105,12 @@ impl Parallel for Groups {
                     self.call(chunk, arguments, &launch, arguments.add(argument_size));
                 }
             }
+        };
+        with_group_memory(size, |block| match &self.watch {
+            Some(watch) => {
+                watch.observe(block as u64..block as u64 + size as u64, || run_chunks(block))
+            }
+            None => run_chunks(block),
         })?;
         self.context.fault().map_or(Ok(()), Err)
     }

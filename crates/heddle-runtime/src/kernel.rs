@@ -145,6 +145,12 @@ impl Kernel {
         if cooperative && volume(grid.group_count()) > Some(MAX_COOPERATIVE_GROUPS) {
             return Err(Error::TooManyCooperativeGroups);
         }
+        let watch = self.program.0.sites.clone().map(|sites| {
+            let blocks = arguments.local_blocks().map(|(_, size)| size);
+            let local_sizes = [launch.dynamic_local_size].into_iter().chain(blocks).collect();
+            let groups_may_wait = cooperative || self.info().traits.polls;
+            heddle_check::Watch::new(sites, self.index, grid, local_sizes, groups_may_wait)
+        });
         let (arguments, dynamic_local_size) =
             arguments.lay_out(launch.dynamic_local_size).ok_or(Error::OutOfMemory)?;
         let (plan, version) = self.prepare(&grid)?;
@@ -155,6 +161,7 @@ impl Kernel {
             calls: plan.calls,
             arguments,
             dynamic_local_size,
+            watch,
             context: HostContext::new(launch.state, plan.calls.iter().product()),
         };
         Ok(if cooperative { groups.all_at_once() } else { Work::parallel(groups) })

@@ -80,6 +80,9 @@ impl Memory {
         if size as u64 >= SMALL_OBJECT_BYTES {
             LARGE_OBJECTS.fetch_add(1, Relaxed);
         }
+        if heddle_check::session::is_active() {
+            heddle_check::allocations::add(start as u64..start as u64 + size as u64);
+        }
         Memory { start, size, origin }
     }
 
@@ -97,9 +100,25 @@ impl Drop for Memory {
         if self.size as u64 >= SMALL_OBJECT_BYTES {
             LARGE_OBJECTS.fetch_sub(1, Relaxed);
         }
-        match std::mem::replace(&mut self.origin, Origin::Borrowed) {
+        let storage = Storage(self.start, std::mem::replace(&mut self.origin, Origin::Borrowed));
+        if heddle_check::session::is_active() {
+            let start = self.start as u64;
+            heddle_check::allocations::free(start..start + self.size as u64, Box::new(storage));
+        }
+    }
+}
+
+/// The bytes of a [`Memory`] that has ended. Dropping this gives them back.
+struct Storage(*mut u8, Origin);
+
+// SAFETY: as for `Memory`.
+unsafe impl Send for Storage {}
+
+impl Drop for Storage {
+    fn drop(&mut self) {
+        match std::mem::replace(&mut self.1, Origin::Borrowed) {
             // SAFETY: `aligned` allocated it with this layout.
-            Origin::Heap(layout) => unsafe { alloc::dealloc(self.start, layout) },
+            Origin::Heap(layout) => unsafe { alloc::dealloc(self.0, layout) },
             Origin::Mapped(mapping) => mapping.recycle(),
             Origin::Borrowed => {}
         }

@@ -26,6 +26,8 @@ pub(crate) struct Loaded {
     pub addresses: Vec<*mut u8>,
     /// One for each kernel.
     pub versions: Vec<Versions>,
+    /// Set if the program is instrumented for `heddle check`.
+    pub sites: Option<Arc<heddle_check::Sites>>,
     functions: Vec<(String, *const c_void)>,
     _storage: Vec<Memory>,
 }
@@ -38,7 +40,10 @@ unsafe impl Sync for Loaded {}
 impl Loaded {
     pub fn host_function(&self, name: &str) -> Option<*const c_void> {
         let bound = self.functions.iter().find(|(known, _)| known == name);
-        bound.map(|&(_, address)| address).or_else(|| host::function(name))
+        bound
+            .map(|&(_, address)| address)
+            .or_else(|| host::function(name))
+            .or_else(|| heddle_check::host_function(name))
     }
 }
 
@@ -58,6 +63,12 @@ impl Program {
         compiled: heddle_compiler::Program,
         bindings: Bindings,
     ) -> Result<Program, Error> {
+        let (compiled, sites) = if heddle_check::session::is_active() {
+            let (instrumented, sites) = compiled.rewritten(heddle_check::instrument)?;
+            (instrumented, Some(Arc::new(sites)))
+        } else {
+            (compiled, None)
+        };
         let (mut addresses, mut storage) = (Vec::new(), Vec::new());
         for variable in compiled.variables() {
             let size = variable.size as usize;
@@ -88,6 +99,7 @@ impl Program {
             compiled,
             addresses,
             versions,
+            sites,
             functions,
             _storage: storage,
         })))

@@ -23,7 +23,7 @@ pub struct Body<'a> {
 pub fn import(program: &mut Program, source: Value) -> Result<ir::Function, Error> {
     let numbering = Numbering::new(source);
     let mut function = ir::Function::new(source.name(), &[], ir::Type::VOID);
-    function.location = source.position().map(|at| Location {
+    function.location = source.absolute_position().map(|at| Location {
         file: program.file(at.file),
         line: at.line,
         column: 1,

@@ -67,7 +67,7 @@ impl Program {
         let (line, column) = Some(instruction.line_and_column()).filter(|(line, _)| *line != 0)?;
         let file = match self.files.get(&instruction.file_key()) {
             Some(&file) => file,
-            None => self.file(instruction.position()?.file),
+            None => self.file(instruction.absolute_position()?.file),
         };
         self.files.insert(instruction.file_key(), file);
         Some(Location { file, line, column })

@@ -155,6 +155,16 @@ impl Value {
         (line != 0).then(|| Position { file: file(), line, column })
     }
 
+    /// Like `position`, but by a path that holds in any working directory, where one is known.
+    pub fn absolute_position(self) -> Option<Position> {
+        let position = self.position()?;
+        let folder = text(|length| llvm!(LLVMGetDebugLocDirectory(self.0, length)));
+        if !folder.starts_with('/') || position.file.starts_with('/') {
+            return Some(position);
+        }
+        Some(Position { file: format!("{folder}/{}", position.file), ..position })
+    }
+
     /// Stands for the file of an instruction that has a line, and is cheap to compare.
     pub fn file_key(self) -> LLVMMetadataRef {
         llvm!(LLVMDIScopeGetFile(LLVMDILocationGetScope(self.debug_location())))

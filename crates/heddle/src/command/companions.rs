@@ -56,6 +56,10 @@ pub fn on_heddle(words: &[OsString]) -> Result<Command> {
 /// Becomes `command`. If that cannot start, gives the status that a shell would.
 pub fn exec(mut command: Command) -> ExitCode {
     let error = command.exec();
+    cannot_start(&command, &error)
+}
+
+pub fn cannot_start(command: &Command, error: &std::io::Error) -> ExitCode {
     eprintln!("error: cannot run {}: {error}", command.get_program().display());
     ExitCode::from(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })
 }

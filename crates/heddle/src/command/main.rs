@@ -4,6 +4,7 @@ mod annotate;
 mod arguments;
 mod array;
 mod cache;
+mod check;
 mod companions;
 mod element;
 mod explain;
@@ -33,6 +34,8 @@ enum Command {
         #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
         words: Vec<OsString>,
     },
+    /// Run a program, and report the races and bad accesses of its kernels
+    Check(check::Check),
     /// Print a folder that is laid out like a CUDA toolkit
     CudaHome,
     /// Show the machine and the installation, and how to mend what is missing
@@ -52,6 +55,7 @@ fn main() -> ExitCode {
 fn dispatch(command: Command) -> Result<ExitCode> {
     match command {
         Command::Run(run) => return run.execute(),
+        Command::Check(check) => return check.execute(),
         Command::Exec { words } => return Ok(companions::exec(companions::on_heddle(&words)?)),
         Command::Explain(explain) => explain.execute()?,
         Command::CudaHome => writeln!(io::stdout(), "{}", companions::cuda_home()?.display())?,

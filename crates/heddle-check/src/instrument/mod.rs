@@ -1,0 +1,308 @@
+//! Puts calls to the hooks of `watch::hooks` into work-item functions.
+//!
+//! An access asks its hook for the address to use, so that a bad one goes to a scratch area
+//! instead. Barriers and warp operations have a hook on either side.
+
+mod survey;
+
+use heddle_ir::graph::{Graph, reach};
+use heddle_ir::{
+    Block, Builder, CastOp, EntitySet, Flags, FuncId, Function, Inst, IntCmp, Kernel, Meeting,
+    Module, Op, Ordering, ParamKind, Query, Space, Type, Value, WarpOp,
+};
+
+use self::survey::Survey;
+use crate::sites::{
+    AccessSite, Base, KernelFacts, LocalObject, LocalSize, Manner, Role, Site, Sites,
+};
+
+const GRID_SYNC: &str = "__heddle_host_grid_sync";
+const MALLOC: &str = "__heddle_host_malloc";
+const FREE: &str = "__heddle_host_free";
+
+pub fn instrument(module: &mut Module) -> Sites {
+    let mut sites = Sites { files: module.files.values().cloned().collect(), ..Sites::default() };
+    let has_fences =
+        module.functions.values().any(|f| f.values.values().any(|inst| publishes(&inst.op)));
+    for (id, function) in &mut module.functions {
+        let is_kernel = module.kernels.iter().any(|kernel| kernel.function == id);
+        let (survey, graph) = (Survey::new(function), function.graph());
+        let builder = Builder::new(function, Function::ENTRY);
+        Instrumenter { builder, id, is_kernel, has_fences, survey, graph, sites: &mut sites }.run();
+    }
+    for kernel in module.kernels.clone() {
+        announce_groups(module, &kernel, &mut sites);
+        sites.kernels.push(KernelFacts {
+            name: readable(&module.functions[kernel.function].name),
+            warp_size: kernel.warp_size,
+            is_cuda: kernel.lockstep,
+            was_launched: std::sync::Once::new(),
+        });
+    }
+    sites
+}
+
+/// A symbol as C++ source spells it.
+fn readable(symbol: &str) -> String {
+    let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
+    let mangled = cpp_demangle::Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"));
+    mangled.and_then(|mangled| mangled.demangle(&options).ok()).unwrap_or(symbol.to_owned())
+}
+
+/// Whether earlier accesses become visible to whoever sees a later atomic write.
+fn publishes(op: &Op) -> bool {
+    use Ordering::*;
+    match op {
+        Op::Fence(_) => true,
+        Op::CallHost(name) => &**name == GRID_SYNC,
+        Op::Load(_) => false,
+        _ => matches!(
+            op.access().and_then(|a| a.ordering),
+            Some(Release | AcquireRelease | Sequential)
+        ),
+    }
+}
+
+fn call(builder: &mut Builder, hook: &str, result: Type, operands: &[Value]) -> Value {
+    builder.push(Op::CallHost(format!("__heddle_host_check_{hook}").into()), result, operands)
+}
+
+/// Has the first work-item tell of its group and of the local objects, before any other starts.
+fn announce_groups(module: &mut Module, kernel: &Kernel, sites: &mut Sites) {
+    let mut variables = local_variables(module, kernel.function);
+    variables.sort_by_key(|&global| module.globals[global].size > 0);
+    let function = &mut module.functions[kernel.function];
+    let params = function.params().to_vec();
+    let body = function.add_block();
+    function.append(body, Inst::new(Op::Barrier, Type::VOID, &[]));
+    let insts = std::mem::take(&mut function[Function::ENTRY].insts);
+    function[body].insts.extend(insts);
+    function[body].terminator = std::mem::take(&mut function[Function::ENTRY].terminator);
+    for &param in &params {
+        // Addresses now come from the hooks.
+        function[param].flags -= Flags::NO_ALIAS;
+    }
+
+    let mut builder = Builder::new(function, Function::ENTRY);
+    let item = builder.query(Query::LocalLinearId);
+    let is_first = builder.compare_imm(IntCmp::Eq, item, 0);
+    builder.continue_if(is_first, body);
+    let group = [0, 1, 2].map(|d| builder.query(Query::GroupId(d)));
+    call(&mut builder, "group", Type::VOID, &group);
+    let mut announce = |builder: &mut Builder, address, description, size| {
+        let number = builder.int(Type::I64, sites.local_objects.len() as i64);
+        sites.local_objects.push(LocalObject { description, size });
+        call(builder, "local", Type::VOID, &[address, number]);
+    };
+    let arguments = kernel.params.iter().enumerate().filter(|(_, p)| p.kind == ParamKind::Local);
+    for (nth, (index, _)) in arguments.enumerate() {
+        announce(
+            &mut builder,
+            params[index],
+            format!("local argument {index}"),
+            LocalSize::Given(nth + 1),
+        );
+    }
+    for global in variables {
+        let (data, address) =
+            (&module.globals[global], builder.push(Op::GlobalAddr(global), Type::PTR, &[]));
+        let size = if data.size == 0 { LocalSize::Given(0) } else { LocalSize::Fixed(data.size) };
+        let name = readable(&data.name);
+        let name = name.rsplit(['.', ':']).next().unwrap_or_default();
+        announce(&mut builder, address, format!("`{name}`"), size);
+    }
+    builder.jump(body, &[]);
+}
+
+/// The variables in local memory that a function or its callees name.
+fn local_variables(module: &Module, start: FuncId) -> Vec<heddle_ir::Global> {
+    let (mut variables, mut visited, mut pending) =
+        (EntitySet::new(), EntitySet::new(), vec![start]);
+    while let Some(id) = pending.pop() {
+        let function = &module.functions[id];
+        for value in function.insts() {
+            match function[value].op {
+                Op::Call(callee) if visited.insert(callee) => pending.push(callee),
+                Op::GlobalAddr(global) if module.globals[global].space == Space::Local => {
+                    variables.insert(global);
+                }
+                _ => {}
+            }
+        }
+    }
+    variables.iter().collect()
+}
+
+struct Instrumenter<'a> {
+    builder: Builder<'a>,
+    id: FuncId,
+    is_kernel: bool,
+    /// Without fences, atomics order nothing, and need not be followed.
+    has_fences: bool,
+    survey: Survey,
+    graph: Graph,
+    sites: &'a mut Sites,
+}
+
+impl Instrumenter<'_> {
+    fn run(mut self) {
+        for block in self.graph.order().to_vec() {
+            self.builder.block = block;
+            for value in std::mem::take(&mut self.builder.function[block].insts) {
+                self.builder.location = self.builder.function[value].location;
+                self.surround(value);
+            }
+        }
+    }
+
+    fn keep(&mut self, value: Value) {
+        self.builder.function[self.builder.block].insts.push(value);
+    }
+
+    fn add_site(&mut self, role: Role) -> Value {
+        let site =
+            Site { location: self.builder.location, place: (self.id, self.builder.block), role };
+        self.sites.all.push(site);
+        self.builder.int(Type::I64, self.sites.all.len() as i64 - 1)
+    }
+
+    /// Calls a hook whose first operand is the work-item's number within its group.
+    fn hook(&mut self, name: &str, result: Type, operands: &[Value]) -> Value {
+        let item = self.builder.query(Query::LocalLinearId);
+        call(&mut self.builder, name, result, &[&[item], operands].concat())
+    }
+
+    fn surround(&mut self, value: Value) {
+        let Inst { op, args, .. } = self.builder.function[value].clone();
+        if publishes(&op) {
+            self.hook("fence", Type::VOID, &[]);
+        }
+        match &op {
+            _ if !self.survey.needed.contains(value) => self.keep(value),
+            Op::Load(_) | Op::Store(_) | Op::Atomic(..) | Op::CompareExchange(_) => {
+                self.access(value)
+            }
+            Op::MemCopy | Op::MemFill => self.block_access(value),
+            Op::Barrier => self.meeting(value, Role::Barrier, None),
+            &Op::Warp(op, meeting) if meeting != Meeting::Active => {
+                let beyond = self.blocks_beyond(self.builder.block);
+                self.meeting(value, Role::Warp { op, meeting, beyond }, Some((args[0], meeting)));
+            }
+            Op::CallHost(name) if &**name == GRID_SYNC => {
+                let nowhere = self.builder.int(Type::PTR, 0);
+                self.hook("release", Type::VOID, &[nowhere]);
+                self.keep(value);
+                self.hook("acquire", Type::VOID, &[nowhere]);
+            }
+            Op::CallHost(name) if &**name == MALLOC => {
+                self.keep(value);
+                call(&mut self.builder, "malloc", Type::VOID, &[value, args[1]]);
+            }
+            Op::CallHost(name) if &**name == FREE => {
+                call(&mut self.builder, "free", Type::VOID, &[args[1]]);
+                self.keep(value);
+            }
+            _ => self.keep(value),
+        }
+    }
+
+    fn blocks_beyond(&self, block: Block) -> EntitySet<Block> {
+        let before = reach([block], |b| self.graph.predecessors(b).iter().copied());
+        let after = reach([block], |b| self.graph.successors(b).iter().copied());
+        let mut beyond = EntitySet::new();
+        beyond.extend(after.iter().filter(|&b| !before.contains(b)));
+        beyond
+    }
+
+    fn meeting(&mut self, value: Value, role: Role, warp: Option<(Value, Meeting)>) {
+        let site = self.add_site(role);
+        let members = match warp {
+            Some((members, _)) => self.builder.cast(CastOp::ZExt, members, Type::I64),
+            None => self.builder.int(Type::I64, 0),
+        };
+        self.hook("arrive", Type::VOID, &[site, members]);
+        self.keep(value);
+        if let Some((members, meeting)) =
+            warp.filter(|_| !self.builder.function[value].op.has_effect())
+        {
+            // The operation itself may be moved or dropped, and the hooks need the lanes to meet.
+            self.builder.push(Op::Warp(WarpOp::Sync, meeting), Type::VOID, &[members]);
+        }
+        self.hook("depart", Type::VOID, &[]);
+    }
+
+    fn access(&mut self, value: Value) {
+        let Inst { op, ty, args, .. } = self.builder.function[value].clone();
+        let Some(access) = op.access() else { return };
+        let (reads, writes) = (!matches!(op, Op::Store(_)), !matches!(op, Op::Load(_)));
+        let manner = match (reads && writes, access.ordering, access.volatile) {
+            (true, ..) => Manner::Update,
+            (_, Some(_), _) => Manner::Atomic,
+            _ if self.survey.guesses.contains(value) => Manner::Atomic,
+            (_, _, true) => Manner::Volatile,
+            _ => Manner::Plain,
+        };
+        let bytes = if reads { ty } else { self.builder.ty(args[1]) }.bytes();
+        let size = self.builder.int(Type::I64, bytes.into());
+        let stored = if reads { size } else { self.bits_of(args[1]) };
+        let site = AccessSite { writes, manner, space: access.space, base: Base::Unknown };
+        self.builder.function[value].args[0] = self.checked(site, args[0], size, stored);
+
+        let synchronizes = self.has_fences && manner != Manner::Plain;
+        if synchronizes && writes {
+            self.hook("release", Type::VOID, &[args[0]]);
+        }
+        self.keep(value);
+        if synchronizes && reads {
+            self.hook("acquire", Type::VOID, &[args[0]]);
+        }
+    }
+
+    /// A copy or a fill, which shrinks to nothing if either end is bad.
+    fn block_access(&mut self, value: Value) {
+        let Inst { op, args, .. } = self.builder.function[value].clone();
+        let (nothing, mut size) = (self.builder.int(Type::I64, 0), args[2]);
+        let ends = match op {
+            Op::MemCopy => vec![(args[1], false, Manner::Copy), (args[0], true, Manner::Copy)],
+            _ => vec![(args[0], true, Manner::Plain)],
+        };
+        // Two copies from one place are taken to store the same.
+        let stored = self.bits_of(args[1]);
+        for (pointer, writes, manner) in ends {
+            let site = AccessSite { writes, manner, space: Space::Generic, base: Base::Unknown };
+            let allowed = self.checked(site, pointer, args[2], stored);
+            let is_good = self.builder.compare(IntCmp::Eq, allowed, pointer);
+            size = self.builder.select(is_good, size, nothing);
+        }
+        self.builder.function[value].args[2] = size;
+        self.keep(value);
+    }
+
+    /// Checks an access, and gives the address that it is to use.
+    fn checked(
+        &mut self,
+        mut site: AccessSite,
+        pointer: Value,
+        size: Value,
+        stored: Value,
+    ) -> Value {
+        let (function, base) = (&*self.builder.function, self.survey.base(pointer));
+        site.base = match function[base].op {
+            Op::SlotAddr(slot) => Base::Private(function.slots[slot].size),
+            Op::GlobalAddr(_) => Base::Inside,
+            _ if self.is_kernel && function.params().contains(&base) => Base::Inside,
+            _ => Base::Unknown,
+        };
+        let site = self.add_site(Role::Access(site));
+        self.hook("access", Type::PTR, &[site, base, pointer, size, stored])
+    }
+
+    fn bits_of(&mut self, value: Value) -> Value {
+        let ty = self.builder.ty(value);
+        let bits = match Type::int(ty.bits()) {
+            Some(int) if int != ty => self.builder.cast(CastOp::Bitcast, value, int),
+            _ => value,
+        };
+        self.builder.resize(CastOp::ZExt, bits, Type::I64)
+    }
+}

@@ -1,0 +1,26 @@
+//! Finds a kernel's bugs as it runs: the engine of `heddle check`.
+//!
+//! [`instrument`] puts host calls around the accesses, barriers and warp operations of the
+//! work-item IR, which is then compiled as usual. The runtime tells [`allocations`] what memory
+//! exists, and runs each launch under a [`Watch`]. Findings go to the folder of the [`session`],
+//! where the command collects them.
+
+#![forbid(unsafe_code)]
+
+pub mod allocations;
+mod finding;
+mod instrument;
+pub mod session;
+mod sites;
+mod watch;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use finding::{Finding, Kind, Side};
+pub use instrument::instrument;
+pub use sites::Sites;
+pub use watch::{Watch, host_function};
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

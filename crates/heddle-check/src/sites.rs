@@ -1,0 +1,106 @@
+//! What the instrumented code's numbers stand for.
+
+use heddle_ir::{Block, EntitySet, FuncId, Location, Meeting, Space, WarpOp};
+
+/// Describes one instrumented module.
+#[derive(Default)]
+pub struct Sites {
+    pub(crate) all: Vec<Site>,
+    pub(crate) local_objects: Vec<LocalObject>,
+    pub(crate) files: Vec<String>,
+    /// One for each kernel of the module.
+    pub(crate) kernels: Vec<KernelFacts>,
+}
+
+pub(crate) struct KernelFacts {
+    pub name: String,
+    pub warp_size: u32,
+    /// In CUDA, work-items that have returned count as present, and volatile accesses as atomic.
+    pub is_cuda: bool,
+    pub was_launched: std::sync::Once,
+}
+
+/// An instrumented instruction.
+pub(crate) struct Site {
+    pub location: Option<Location>,
+    pub place: (FuncId, Block),
+    pub role: Role,
+}
+
+pub(crate) enum Role {
+    Access(AccessSite),
+    Barrier,
+    Warp {
+        op: WarpOp,
+        meeting: Meeting,
+        /// The blocks that come after it and do not lead back to it.
+        beyond: EntitySet<Block>,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct AccessSite {
+    pub writes: bool,
+    pub manner: Manner,
+    pub space: Space,
+    pub base: Base,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Manner {
+    Plain,
+    Volatile,
+    /// An atomic load or store, or a first guess for a compare-and-exchange.
+    Atomic,
+    /// An atomic that reads and writes.
+    Update,
+    /// One side of a block copy. It may carry padding that was never written.
+    Copy,
+}
+
+/// What is known of the pointer from which an address was computed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Base {
+    /// It is the start of a private object of this size.
+    Private(u64),
+    /// It is a variable's address or a kernel's argument, so it lies within the object meant.
+    Inside,
+    Unknown,
+}
+
+pub(crate) struct LocalObject {
+    /// How a message calls it.
+    pub description: String,
+    pub size: LocalSize,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum LocalSize {
+    Fixed(u64),
+    /// An index into the sizes that the launch gives: first that of the dynamic local memory,
+    /// then that of each argument in local memory.
+    Given(usize),
+}
+
+impl AccessSite {
+    pub fn action(self) -> &'static str {
+        match (self.manner, self.writes) {
+            (Manner::Update, _) => "atomic update",
+            (Manner::Atomic, true) => "atomic write",
+            (Manner::Atomic, false) => "atomic read",
+            (_, true) => "write",
+            (_, false) => "read",
+        }
+    }
+}
+
+impl Site {
+    pub fn action(&self) -> &'static str {
+        match self.role {
+            Role::Access(access) => access.action(),
+            Role::Barrier => "barrier",
+            Role::Warp { op: WarpOp::Sync, .. } => "warp barrier",
+            Role::Warp { .. } => "warp operation",
+        }
+    }
+}
