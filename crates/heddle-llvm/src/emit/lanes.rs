@@ -24,11 +24,7 @@ impl Body<'_> {
 
     /// Leaves a vector as it is.
     pub fn splat(&self, a: Value, lanes: u32) -> Value {
-        if a.ty().is_vector() || lanes == 1 {
-            return a;
-        }
-        let first = self.b.insert(a.ty().vector(lanes).poison(), a, self.index(0));
-        self.b.shuffle(first, first.ty().poison(), (0..lanes).map(|_| 0))
+        if a.ty().is_vector() || lanes == 1 { a } else { self.b.splat(a, lanes) }
     }
 
     pub fn extract(&self, vector: Value, lane: Value) -> Value {

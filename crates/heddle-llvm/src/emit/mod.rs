@@ -10,6 +10,7 @@ mod long_blocks;
 mod masked;
 mod masks;
 mod memory;
+mod sums;
 
 use std::ptr::null_mut;
 
@@ -109,6 +110,7 @@ fn translate<'c>(
         module.raw.run_passes(None, OPTIMIZE, Some(machine.0)).map_err(Error::Internal)?;
     }
     long_blocks::split(module.raw);
+    sums::shorten(module.raw);
     if !cpu.target().mask_registers {
         masks::widen(module.raw, cpu.target().vector_bits);
     }

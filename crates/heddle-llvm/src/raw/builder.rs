@@ -144,6 +144,12 @@ impl Builder {
         Value(llvm!(LLVMBuildShuffleVector(self.raw, a.0, b.0, Value::vector(&lanes).0, UNNAMED)))
     }
 
+    pub fn splat(&self, scalar: Value, lanes: u32) -> Value {
+        let first =
+            self.insert(scalar.ty().vector(lanes).poison(), scalar, self.context.int(32).zero());
+        self.shuffle(first, first.ty().poison(), (0..lanes).map(|_| 0))
+    }
+
     /// The pointer moved by `index` values of type `step`.
     pub fn offset(&self, step: Type, pointer: Value, mut index: Value) -> Value {
         Value(llvm!(LLVMBuildGEP2(self.raw, step.0, pointer.0, &mut index.0, 1, UNNAMED)))

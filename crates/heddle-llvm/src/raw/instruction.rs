@@ -126,6 +126,12 @@ impl Value {
         llvm!(LLVMIsAtomicSingleThread(self.0)) != 0
     }
 
+    /// Takes back the promises of an add, subtract or multiply.
+    pub fn allow_wrapping(self) {
+        llvm!(LLVMSetNSW(self.0, 0));
+        llvm!(LLVMSetNUW(self.0, 0));
+    }
+
     pub fn set_volatile(self, volatile: bool) {
         llvm!(LLVMSetVolatile(self.0, volatile.into()));
     }

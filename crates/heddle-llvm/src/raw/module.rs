@@ -116,6 +116,15 @@ impl ModuleRef {
         Value(llvm!(LLVMAddFunction(self.0, c_string(name).as_ptr(), ty.0)))
     }
 
+    /// Gives the address of a new read-only variable.
+    pub fn add_constant(self, content: Value) -> Value {
+        let variable = Value(llvm!(LLVMAddGlobal(self.0, content.ty().0, c"".as_ptr())));
+        llvm!(LLVMSetInitializer(variable.0, content.0));
+        llvm!(LLVMSetGlobalConstant(variable.0, 1));
+        variable.set_linkage(llvm_sys::LLVMLinkage::LLVMPrivateLinkage);
+        variable
+    }
+
     pub fn declare(self, name: &str, ty: Type) -> Value {
         self.function(name).unwrap_or_else(|| self.add_function(name, ty))
     }

@@ -366,3 +366,27 @@ fn masked_loads_stay_off_the_next_page() {
         }
     }
 }
+
+#[test]
+fn constants_leave_the_critical_path_of_long_sums() {
+    let round = |n: u32| {
+        let next = n + 1;
+        format!(
+            "f{n}: T = xor h{n}, y; s{n}: T = add f{n}, z; k{n}: T = add s{n}, {next}777; \
+             h{next}: T = fshl k{n}, k{n}, 7; "
+        )
+    };
+    let text =
+        format!("h0: T = add x, 0; {}r: T = add h12, 0", (0..12).map(round).collect::<String>());
+    check(cases(&["i32"], &[8], &[&text]));
+
+    let body = text.replace("; ", "\n").replace('T', "i32x8");
+    let operands = "x: i32x8 = load.global.4 input\ny: i32x8 = load.global.4 launch";
+    let program = program(&format!(
+        "function @f({PARAMS}) {{\nentry:\n{operands}\nz: i32x8 = load.global.4 output\n{body}
+        store.global.4 output, r\nreturn\n}}"
+    ));
+    let listing =
+        heddle_llvm::emit_text(&program, &cpus()[0], EmitOptions::default(), Listing::LlvmIr);
+    assert!(listing.unwrap().contains("private constant i32 12777"));
+}
