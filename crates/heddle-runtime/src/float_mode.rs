@@ -1,11 +1,12 @@
-//! Kernels run in the default floating-point mode, whatever the host thread has chosen.
+//! Kernels run in a floating-point mode of their own, whatever the host thread has chosen.
 
-/// Runs `body` rounding to nearest, with denormals kept and no traps. The thread's own mode and
-/// exception flags are put back afterwards.
-pub(crate) fn in_default_mode<R>(body: impl FnOnce() -> R) -> R {
+/// Runs `body` rounding to nearest and without traps. The thread's own mode and exception flags
+/// are put back afterwards.
+pub(crate) fn in_kernel_mode<R>(flush_denormals: bool, body: impl FnOnce() -> R) -> R {
     let saved = register::read();
-    if saved & !register::FLAGS != register::DEFAULT {
-        register::write(register::DEFAULT);
+    let mode = register::DEFAULT | if flush_denormals { register::FLUSH } else { 0 };
+    if saved & !register::FLAGS != mode {
+        register::write(mode);
     }
     let result = body();
     if register::read() != saved {
@@ -19,6 +20,8 @@ mod register {
     use std::arch::asm;
 
     pub const DEFAULT: u32 = 0x1f80;
+    /// Denormal results and operands both become zero.
+    pub const FLUSH: u32 = 0x8040;
     pub const FLAGS: u32 = 0x3f;
 
     pub fn read() -> u32 {
@@ -29,7 +32,7 @@ mod register {
     }
 
     pub fn write(mode: u32) {
-        // SAFETY: the mode is the one that Rust assumes, or the one that the thread had.
+        // SAFETY: the mode is the thread's own, or holds only for a kernel and traps on nothing.
         unsafe { asm!("ldmxcsr [{}]", in(reg) &mode, options(nostack)) };
     }
 }
@@ -39,6 +42,7 @@ mod register {
     use std::arch::asm;
 
     pub const DEFAULT: u64 = 0;
+    pub const FLUSH: u64 = 1 << 24;
     /// The exception flags are in a register of their own.
     pub const FLAGS: u64 = 0;
 
@@ -50,7 +54,7 @@ mod register {
     }
 
     pub fn write(mode: u64) {
-        // SAFETY: the mode is the one that Rust assumes, or the one that the thread had.
+        // SAFETY: the mode is the thread's own, or holds only for a kernel and traps on nothing.
         unsafe { asm!("msr fpcr, {}", in(reg) mode, options(nostack)) };
     }
 }

@@ -24,6 +24,7 @@ pub(crate) struct Groups {
     pub calls: [u64; 3],
     pub arguments: ArgumentBytes,
     pub dynamic_local_size: u64,
+    pub flush_denormals: bool,
     pub context: HostContext,
     pub watch: Option<Arc<heddle_check::Watch>>,
 }
@@ -106,7 +107,7 @@ impl Parallel for Groups {
                 }
             }
         };
-        with_group_memory(size, |block| match &self.watch {
+        with_group_memory(size, self.flush_denormals, |block| match &self.watch {
             Some(watch) => {
                 watch.observe(block as u64..block as u64 + size as u64, || run_chunks(block))
             }

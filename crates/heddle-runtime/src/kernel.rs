@@ -47,6 +47,8 @@ pub struct Launch {
     pub dynamic_local_size: u64,
     /// Whether all groups must run at once, so that they can wait for each other.
     pub cooperative: bool,
+    /// Whether denormal floats and doubles are taken as zero, which spares the CPU its slow path.
+    pub flush_denormals: bool,
     /// What [`HostContext::state`] gives to host functions.
     pub state: Option<Arc<dyn Any + Send + Sync>>,
 }
@@ -62,6 +64,7 @@ impl Launch {
             must_divide: true,
             dynamic_local_size: 0,
             cooperative: false,
+            flush_denormals: false,
             state: None,
         }
     }
@@ -162,6 +165,7 @@ impl Kernel {
             arguments,
             dynamic_local_size,
             watch,
+            flush_denormals: launch.flush_denormals,
             context: HostContext::new(launch.state, plan.calls.iter().product()),
         };
         Ok(if cooperative { groups.all_at_once() } else { Work::parallel(groups) })

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use corosensei::stack::DefaultStack;
 use heddle_ir::abi::MEMORY_ALIGN;
 
-use crate::float_mode::in_default_mode;
+use crate::float_mode::in_kernel_mode;
 use crate::{Fault, Memory};
 
 /// Kernels get a stack of their own because they also run on the host's threads, whose stacks may
@@ -23,9 +23,13 @@ thread_local! {
     static SPARE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) };
 }
 
-/// Calls `body` with `size` bytes of group memory, on the large stack and in the default
+/// Calls `body` with `size` bytes of group memory, on the large stack and in the kernels'
 /// floating-point mode.
-pub(crate) fn with_group_memory(size: usize, body: impl FnOnce(*mut u8)) -> Result<(), Fault> {
+pub(crate) fn with_group_memory(
+    size: usize,
+    flush_denormals: bool,
+    body: impl FnOnce(*mut u8),
+) -> Result<(), Fault> {
     let allocate = || Memory::aligned(size, MEMORY_ALIGN).ok_or(Fault::OutOfMemory);
     // The spare one is gone if this thread is exiting.
     let mut workspace = match SPARE.try_with(Cell::take).ok().flatten() {
@@ -39,7 +43,7 @@ pub(crate) fn with_group_memory(size: usize, body: impl FnOnce(*mut u8)) -> Resu
         workspace.memory = allocate()?;
     }
     let memory = workspace.memory.as_ptr();
-    in_default_mode(|| corosensei::on_stack(&mut workspace.stack, || body(memory)));
+    in_kernel_mode(flush_denormals, || corosensei::on_stack(&mut workspace.stack, || body(memory)));
     if size <= KEPT_BYTES {
         _ = SPARE.try_with(|spare| spare.set(Some(workspace)));
     }

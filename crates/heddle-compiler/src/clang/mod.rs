@@ -24,6 +24,9 @@ const ARGUMENTS: &[&str] = &[
     "-discard-value-names",
     // Kernels that were tried only on GPUs read memory as any type they like.
     "-relaxed-aliasing",
+    // Older compilers only warn of these, so kernels that work elsewhere have them.
+    "-Wno-error=incompatible-pointer-types",
+    "-Wno-error=int-conversion",
     "-ffp-contract=on",
     // Declares the built-ins on demand, in place of a header of a megabyte.
     "-finclude-default-header",

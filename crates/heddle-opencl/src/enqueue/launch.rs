@@ -58,6 +58,7 @@ fn submit(command: Command, kernel: &Kernel, mut launch: Launch) -> Result {
         context.fail(code, format_args!("kernel '{}': {reason}", info.name))
     };
     check_sizes(kernel, &mut launch)?;
+    launch.flush_denormals = kernel.settings().flush_denormals;
 
     let arguments = lock(&kernel.arguments);
     let buffers = arguments.buffers().map_err(|index| {

@@ -66,6 +66,18 @@ CASE(a_kernel_runs_with_many_local_sizes) {
     }
 }
 
+CASE(denormals_are_flushed_only_on_request_and_only_in_the_kernel) {
+    const char *source = "kernel void k(global float *p) { p[1] = p[0] * 2; p[2] = vload_half(6, (global half *)p); }";
+    for (int flush = 1; flush >= 0; flush--) {
+        volatile float data[4] = {0x1p-140f, 1, 1, 0x1p-149f};
+        cl_kernel kernel = kernel_of(source, flush ? "-cl-denorms-are-zero" : "");
+        pass(kernel, 0, (void *)data, sizeof data);
+        run(kernel, 1, 1);
+        EQUAL(data[1] > 0, !flush);
+        CHECK(data[2] == 0x1p-24f && data[0] * 2 > 0);
+    }
+}
+
 CASE(a_group_may_wait_for_the_one_before_it) {
     int turn = 0;
     cl_kernel kernel = kernel_of(

@@ -36,6 +36,12 @@ CASE(a_failed_build_names_the_place) {
     EQUAL(result_of(program), 5);
 }
 
+CASE(loose_pointer_conversions_are_only_warnings) {
+    cl_program program = build("kernel void k(global int *p) { global char4 *c = p; long a = p; c->x = a ? 9 : 1; }", "");
+    CHECK(strstr(log_of(program), "warning"));
+    EQUAL(result_of(program), 9);
+}
+
 CASE(a_length_may_count_the_closing_zero) {
     const char *parts[] = {"kernel void k(global int *p)", "{ *p = 3; } and more"};
     cl_program program = CREATE(clCreateProgramWithSource, context, 2, parts, SIZES(strlen(parts[0]) + 1, 11));
