@@ -11,7 +11,7 @@ use crate::program::{Expr, Stmt, Variable};
 type Maker = fn(&mut Generator) -> Option<Vec<Stmt>>;
 
 /// Each kind of statement, with its weight and the feature that it needs.
-const MAKERS: [(u32, Option<Feature>, Maker); 19] = [
+const MAKERS: [(u32, Option<Feature>, Maker); 20] = [
     (8, None, Generator::assignment),
     (3, None, Generator::definition),
     (5, None, Generator::store),
@@ -19,6 +19,7 @@ const MAKERS: [(u32, Option<Feature>, Maker); 19] = [
     (8, Some(Feature::Branches), Generator::branch),
     (6, Some(Feature::Loops), Generator::any_loop),
     (1, Some(Feature::Loops), Generator::pointer_walk),
+    (2, Some(Feature::Loops), Generator::running_sum),
     (6, Some(Feature::Exits), Generator::exit),
     (2, Some(Feature::EarlyReturns), Generator::early_return),
     (4, Some(Feature::Calls), Generator::call),

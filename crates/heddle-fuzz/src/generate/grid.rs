@@ -33,7 +33,9 @@ pub fn choose(rng: &mut Rng, features: &[Feature]) -> Grid {
             let size = sizes[rng.usize(..sizes.len())];
             let missing = if has(Feature::PartialGroups) { rng.u64(..size) } else { 0 };
             grid.local_size[d] = size;
-            grid.global_size[d] = size * [1, 1, 2, 2, 3][rng.usize(..5)] - missing;
+            grid.global_size[d] = size
+                * [1, 1, 2, 2, 3, if dimensions == 1 { 8 } else { 1 }][rng.usize(..6)]
+                - missing;
             if has(Feature::GlobalOffsets) {
                 grid.global_offset[d] = offsets[rng.usize(..offsets.len())];
             }

@@ -10,6 +10,7 @@ mod grid;
 mod indices;
 mod memory;
 mod sharing;
+mod sums;
 mod values;
 mod warps;
 
