@@ -25,6 +25,10 @@ impl Value {
     pub fn constant(ty: Type, value: impl Into<i128>) -> Value {
         let (value, unused) = (value.into(), 128 - ty.bits);
         match ty.kind {
+            // LLVM takes only numbers that the type holds exactly.
+            Kind::Float if ty.bits == 32 => {
+                Value { ty, name: format!("{}.0", value as f32 as i128) }
+            }
             Kind::Float => Value { ty, name: format!("{value}.0") },
             _ => Value { ty, name: (value << unused >> unused).to_string() },
         }
