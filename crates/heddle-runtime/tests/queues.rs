@@ -30,7 +30,7 @@ fn a_long_chain_runs_in_order_once_its_gate_opens() {
     let (queue, log, gate) = (in_order(), Log::default(), Event::user());
     queue.marker(std::slice::from_ref(&gate));
     (0..50_000).for_each(|number| drop(queue.submit(log.note(number), &[])));
-    assert_eq!(log.read(), []);
+    assert!(log.read().is_empty());
     assert!(gate.finish(Ok(())));
     assert!(!gate.finish(Ok(())));
     queue.finish();
