@@ -102,26 +102,25 @@ impl Layout {
 
     /// Whether a work-item stands at this position.
     pub fn exists(&self, b: &mut Builder) -> Value {
+        let mut limits = Vec::new();
         if self.numbering == Numbering::Linear {
             let [x, y, z] = [0, 1, 2].map(|dimension| self.local_size(b, dimension));
             let plane = b.binary(BinaryOp::Mul, x, y);
-            let (index, items) = (self.item_index(b), b.binary(BinaryOp::Mul, plane, z));
-            return b.compare(IntCmp::SLt, index, items);
+            limits.push((self.item_index(b), b.binary(BinaryOp::Mul, plane, z)));
         }
-        (0..3).filter(|&dimension| self.capacity(dimension) > 1).fold(
-            b.bool(true),
-            |all, dimension| {
-                let (mut id, mut limit) =
-                    (self.local_id(b, dimension), self.local_size(b, dimension));
-                if let GroupSize::Tile(_) = self.facts.group_size {
-                    let start = self.group_start(b, dimension);
-                    id = b.binary(BinaryOp::Add, start, id);
-                    limit = self.small(b, Query::GlobalSize(dimension), SMALL_ID_LIMIT);
-                }
-                let inside = b.compare(IntCmp::ULt, id, limit);
-                b.binary(BinaryOp::And, all, inside)
-            },
-        )
+        for dimension in (0..3).filter(|&dimension| self.capacity(dimension) > 1) {
+            if let GroupSize::Tile(_) = self.facts.group_size {
+                let (start, id) = (self.group_start(b, dimension), self.local_id(b, dimension));
+                let end = self.small(b, Query::GlobalSize(dimension), SMALL_ID_LIMIT);
+                limits.push((b.binary(BinaryOp::Add, start, id), end));
+            } else if self.numbering != Numbering::Linear {
+                limits.push((self.local_id(b, dimension), self.local_size(b, dimension)));
+            }
+        }
+        limits.into_iter().fold(b.bool(true), |all, (id, limit)| {
+            let inside = b.compare(IntCmp::ULt, id, limit);
+            b.binary(BinaryOp::And, all, inside)
+        })
     }
 
     /// A query in terms of positions, with all that the facts say about it.

@@ -115,9 +115,12 @@ pub fn generate(seed: u64, dialect: Dialect, allowed: &[Feature]) -> Program {
         Dialect::Opencl => 16,
         Dialect::Cuda => 32,
     };
+    let grid = grid::choose(&mut rng, &features);
+    // A kernel that follows CUDA never has a smaller last group.
+    let divides = (0..3).all(|d| grid.global_size[d].is_multiple_of(grid.local_size[d]));
     let mut generator = Generator {
-        grid: grid::choose(&mut rng, &features),
-        lockstep: dialect != Dialect::Opencl && warp_size == 32,
+        grid,
+        lockstep: dialect != Dialect::Opencl && warp_size == 32 && divides,
         rng,
         features,
         dialect,
