@@ -45,7 +45,8 @@ fn lay_out_fronts(toolkit: &Path, functions: &[String]) -> Result<()> {
     let (major, minor) = CUDA_RELEASE;
     let soname = &format!("libcudart.so.{major}");
     let file = &format!("{soname}.{minor}.0");
-    let is_of_runtime = |name: &str| name.trim_start_matches('_').starts_with("cuda");
+    let is_of_runtime =
+        |name: &str| name.trim_start_matches('_').starts_with("cuda") || name.starts_with("heddle");
     let runtime = Front { file, soname, is_versioned: true, exports: is_of_runtime };
     runtime.lay_out(toolkit, RUNTIME_LIBRARY, functions)?;
     link(file, &toolkit.join("lib64").join(soname))?;

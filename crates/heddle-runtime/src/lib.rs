@@ -9,6 +9,7 @@ mod callbacks;
 mod cgroup;
 mod chunk_size;
 mod crash;
+mod declared_array;
 mod earning;
 mod event;
 mod fiber;
@@ -43,6 +44,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use heddle_ir::abi::MAX_GROUP_SIZE;
 
 pub use crash::{Crash, catch_crashes};
+pub use declared_array::DeclaredArray;
 pub use event::{Event, Fault, Status, Times};
 pub use host::{Fate, HostContext};
 pub use image::{Image, access as access_image};

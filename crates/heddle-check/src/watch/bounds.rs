@@ -12,6 +12,7 @@ use super::hooks::stack_position;
 use super::worker::Request;
 use crate::Kind;
 use crate::allocations;
+use crate::arrays::Arrays;
 use crate::sites::{AccessSite, Base};
 
 /// How many allocations are remembered.
@@ -21,7 +22,8 @@ pub struct Bounds {
     workspace: Range<u64>,
     /// The group's objects in local memory, each with its index in `Sites::local_objects`.
     pub locals: Vec<(Range<u64>, usize)>,
-    /// Allocations that were live in `generation`.
+    arrays: Arrays,
+    /// Arrays, and allocations without any that were live in `generation`.
     recent: Vec<Range<u64>>,
     generation: u64,
 }
@@ -43,8 +45,8 @@ fn holds(object: &Range<u64>, access: &Range<u64>) -> bool {
 }
 
 impl Bounds {
-    pub fn new(workspace: Range<u64>) -> Bounds {
-        Bounds { workspace, locals: Vec::new(), recent: Vec::new(), generation: 0 }
+    pub fn new(workspace: Range<u64>, arrays: Arrays) -> Bounds {
+        Bounds { workspace, locals: Vec::new(), arrays, recent: Vec::new(), generation: 0 }
     }
 
     /// Whether an address is in local or private memory.
@@ -99,6 +101,11 @@ impl Bounds {
         if let Some(range) = self.recent.iter().find(|range| fits(range)) {
             return Ok(Owner::Global(range.clone()));
         }
+        let array = self.arrays.find(fits);
+        if let Some(array) = array.or_else(|| self.arrays.find(|array| array.contains(&base))) {
+            self.remember(&array);
+            return within(Owner::Global(array));
+        }
         if holds(&(stack_position()..stack_top), access) {
             return Ok(Owner::Private(access.clone()));
         }
@@ -108,11 +115,17 @@ impl Bounds {
         if !allocation.is_live {
             return Err(Breach::Freed(Owner::Global(allocation.range)));
         }
-        if !self.recent.contains(&allocation.range) {
-            self.recent.truncate(RECENT - 1);
-            self.recent.insert(0, allocation.range.clone());
+        if self.arrays.find(|array| allocation.range.contains(&array.start)).is_none() {
+            self.remember(&allocation.range);
         }
         within(Owner::Global(allocation.range))
+    }
+
+    fn remember(&mut self, range: &Range<u64>) {
+        if !self.recent.contains(range) {
+            self.recent.truncate(RECENT - 1);
+            self.recent.insert(0, range.clone());
+        }
     }
 }
 

@@ -23,6 +23,7 @@ pub use self::hooks::{Observer, host_function};
 use self::order::Releases;
 use self::shadow::Shadow;
 use self::worker::Worker;
+use crate::arrays::Arrays;
 use crate::session::{self, Event};
 use crate::sites::{KernelFacts, Site, Sites};
 use crate::{Finding, Kind, Side, lock};
@@ -40,6 +41,7 @@ pub struct Watch {
     grid: Grid,
     /// See `LocalSize::Given`.
     local_sizes: Vec<u64>,
+    arrays: Arrays,
     /// If present, lets one thread run at a time. That is quicker than fighting over `shared`.
     turn: Option<Mutex<()>>,
     shared: Mutex<Shared>,
@@ -68,7 +70,16 @@ impl Watch {
             .call_once(|| session::record(&Event::Checked { kernel: facts.name.clone() }));
         let (shared, reported) = Default::default();
         let turn = (!groups_may_wait).then(Mutex::default);
-        Arc::new(Watch { sites, kernel, grid, local_sizes, turn, shared, reported })
+        Arc::new(Watch {
+            sites,
+            kernel,
+            grid,
+            local_sizes,
+            arrays: Arrays::now(),
+            turn,
+            shared,
+            reported,
+        })
     }
 
     /// For the groups whose arguments and group memory `workspace` holds, and whose stack lies below

@@ -45,7 +45,7 @@ impl Worker {
         Worker {
             stack_top: 0,
             order: Order::new(0, 0, &watch),
-            bounds: Bounds::new(workspace),
+            bounds: Bounds::new(workspace, watch.arrays.clone()),
             meetings: Meetings::new(0, 0, &watch),
             numbered: NumberedBarriers::new(0, watch.kernel().warp_size),
             unset: Unset::default(),

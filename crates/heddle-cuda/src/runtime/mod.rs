@@ -3,6 +3,7 @@
 pub mod array;
 pub mod array_copy;
 mod capture;
+mod declared_array;
 pub mod device;
 pub mod event;
 mod executable;

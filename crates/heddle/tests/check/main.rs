@@ -145,6 +145,11 @@ fn cuda_is_judged_by_the_accesses_of_its_source() {
 }
 
 #[test]
+fn declared_arrays_have_bounds_of_their_own() {
+    check_cuda("declared.cu");
+}
+
+#[test]
 fn textures_and_surfaces_are_checked() {
     check_cuda("textures.cu");
 }

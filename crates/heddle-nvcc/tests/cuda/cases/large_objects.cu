@@ -1,4 +1,5 @@
 // An unsigned index past 2^31, into each kind of large object that is not simply an argument.
+#include <heddle/arrays.h>
 #include <sys/mman.h>
 
 #include <thread>
@@ -48,6 +49,14 @@ CASE(a_large_block_of_the_device_heap) {
 }
 
 __global__ void mark_argument(unsigned char *object, unsigned from) { mark(object, from); }
+
+CASE(a_large_array_of_the_host_that_is_declared) {
+  Array array;
+  CHECK(heddleDeclareArray(array.data, bytes));
+  mark_argument<<<1, 64>>>(array.data, start);
+  CHECK(heddleForgetArray(array.data, bytes));
+  CHECK(cudaDeviceSynchronize());
+}
 
 CASE(a_large_array_registered_in_pieces) {
   Array array;
