@@ -11,6 +11,7 @@
 mod backend;
 mod cache;
 mod clang;
+pub mod cuda;
 pub mod features;
 mod includes;
 mod isolate;

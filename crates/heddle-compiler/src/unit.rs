@@ -20,7 +20,7 @@
 use crate::Language;
 use crate::limits::MAX_BITCODE_BYTES;
 
-const MAGIC: &[u8; 8] = b"\x7fHEDDLE\n";
+pub(crate) const MAGIC: &[u8; 8] = b"\x7fHEDDLE\n";
 const PLAIN_VERSION: u32 = 1;
 const VERSION_WITH_APPENDIX: u32 = 2;
 /// The bytes of the header that come before the hash.

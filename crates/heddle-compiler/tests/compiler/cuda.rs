@@ -8,10 +8,14 @@ use heddle_ir::{Flags, Function, Op};
 
 /// Builds a kernel with this body, which starts on line 2. It has the parameters `p` and `n`.
 pub fn build(body: &str) -> Result<Program, Failure> {
+    Program::build(unit(body))
+}
+
+pub fn unit(body: &str) -> Unit {
     let flags = "-cc1 -O2 -disable-llvm-passes -emit-llvm-bc -debug-info-kind=line-tables-only \
         -triple nvptx64-nvidia-cuda -x cuda -fcuda-is-device -target-cpu sm_80 -target-feature \
         +ptx83 - -o -";
-    let mut clang = Command::new(heddle_compiler::clang_path()?)
+    let mut clang = Command::new(heddle_compiler::clang_path().unwrap())
         .args(flags.split(' '))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
@@ -22,7 +26,7 @@ pub fn build(body: &str) -> Result<Program, Failure> {
     let output = clang.wait_with_output().unwrap();
     assert!(output.status.success());
     let (language, settings) = (Language::Cuda, Settings::default());
-    Program::build(Unit { language, kind: Kind::Executable, settings, bitcode: output.stdout })
+    Unit { language, kind: Kind::Executable, settings, bitcode: output.stdout }
 }
 
 fn kernel(program: &Program) -> &Function {

@@ -1,6 +1,7 @@
 //! The compiler through its API, with the real clang.
 
 mod cuda;
+mod device_code;
 mod front_end;
 mod programs;
 mod volatile;

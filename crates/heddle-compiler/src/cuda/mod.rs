@@ -1,0 +1,15 @@
+//! CUDA's device code: what loaders and linkers are handed, and the languages that it is made from.
+//!
+//! Every language becomes a [`Unit`](crate::Unit) of NVPTX bitcode. What NVIDIA calls a cubin, a
+//! fatbin or LTO IR is that unit's container here.
+
+mod device_code;
+mod refusal;
+mod text;
+
+pub use device_code::DeviceCode;
+pub use refusal::{Cause, Refusal};
+pub use text::to_text;
+
+/// The release of CUDA whose interfaces Heddle follows, as major and minor version.
+pub const RELEASE: (u32, u32) = (12, 8);
