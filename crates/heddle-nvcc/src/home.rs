@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
 
 use crate::files::{link, update};
-use crate::{cccl, libraries, replay, version};
+use crate::{cccl, libraries, python, replay, version};
 
 static HEADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../heddle-cuda/include");
 
@@ -100,6 +100,7 @@ impl Home {
         update(&self.plugin(), heddle_dialect::PLUGIN)?;
         cccl::lay_out(&root)?;
         libraries::lay_out(&root)?;
+        python::lay_out(&root)?;
         for (name, text) in version::files() {
             update(&root.join(name), text)?;
         }

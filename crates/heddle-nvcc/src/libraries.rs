@@ -42,6 +42,11 @@ pub fn lay_out(toolkit: &Path) -> Result<()> {
 }
 
 fn lay_out_fronts(toolkit: &Path, functions: &[String]) -> Result<()> {
+    // For Python, where NVIDIA's names must stay free for PyTorch.
+    let soname = "libheddle_fronts.so";
+    let all = Front { file: soname, soname, is_versioned: false, exports: |_| true };
+    all.lay_out(toolkit, RUNTIME_LIBRARY, functions)?;
+
     let (major, minor) = CUDA_RELEASE;
     let soname = &format!("libcudart.so.{major}");
     let file = &format!("{soname}.{minor}.0");

@@ -24,6 +24,7 @@ mod link;
 mod options;
 mod passes;
 mod preprocess;
+mod python;
 mod relocatable;
 mod replay;
 mod search_path;

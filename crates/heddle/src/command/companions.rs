@@ -10,6 +10,13 @@ use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
+/// The toolkit's folders that go first in each of these variables.
+const SEARCH_PATHS: [(&str, &[&str]); 3] = [
+    ("PATH", &["bin"]),
+    ("LD_LIBRARY_PATH", &["lib64"]),
+    ("PYTHONPATH", &["python/startup", "python"]),
+];
+
 pub fn driver() -> Result<PathBuf> {
     find("libheddle_opencl.so", "OpenCL driver")
 }
@@ -35,7 +42,7 @@ pub fn cuda_home() -> Result<PathBuf> {
 }
 
 /// The command that `words` spell, in an environment where Heddle is the only OpenCL platform
-/// and the first CUDA toolkit.
+/// and the first CUDA toolkit, also for Python's clients.
 pub fn on_heddle(words: &[OsString]) -> Result<Command> {
     let (program, arguments) = words.split_first().context("no command is given")?;
     let (driver, cuda) = (driver()?, cuda_home()?);
@@ -45,9 +52,10 @@ pub fn on_heddle(words: &[OsString]) -> Result<Command> {
         // The first is for ocl-icd, the second for Khronos's loader.
         .envs([("OCL_ICD_VENDORS", &driver), ("OCL_ICD_FILENAMES", &driver)])
         .envs([("CUDA_HOME", &cuda), ("CUDA_PATH", &cuda), ("CUDACXX", &cuda.join("bin/nvcc"))]);
-    for (variable, folder) in [("PATH", "bin"), ("LD_LIBRARY_PATH", "lib64")] {
+    for (variable, ours) in SEARCH_PATHS {
         let rest = env::var_os(variable).filter(|rest| !rest.is_empty());
-        let folders = [cuda.join(folder)].into_iter().chain(rest.iter().flat_map(env::split_paths));
+        let ours = ours.iter().map(|folder| cuda.join(folder));
+        let folders = ours.chain(rest.iter().flat_map(env::split_paths));
         command.env(variable, env::join_paths(folders)?);
     }
     Ok(command)
