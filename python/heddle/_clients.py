@@ -13,6 +13,7 @@ from ._errors import SetupError
 ADAPTERS = {
     "cuda.bindings": "_bindings",
     "cuda.pathfinder": "_pathfinder",
+    "numba.cuda": "_numba",
     "torch": "_torch",
 }
 

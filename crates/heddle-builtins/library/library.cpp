@@ -14,6 +14,7 @@
 #include "cuda/c_names.h"
 #include "cuda/directed.h"
 #include "cuda/math.h"
+#include "cuda/system.h"
 #include "geometric.h"
 #include "integer.h"
 #include "math/exact.h"

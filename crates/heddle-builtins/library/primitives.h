@@ -19,6 +19,7 @@ PURE ulong __heddle_dimensions();
 PURE ulong __heddle_warp_size();
 PURE void *__heddle_host_context();
 
+[[noreturn]] void __heddle_stop();
 void __heddle_barrier();
 void __heddle_warp_sync_converged(uint members);
 uint __heddle_warp_ballot_converged(uint members, bool condition);
@@ -38,6 +39,12 @@ PURE double Sleef_lgamma_u10(double);
 
 int __heddle_host_printf(void *context, const char *format, const void *arguments,
                          const char *layout);
+void __heddle_host_assert(void *context, const char *condition, const char *file, uint line,
+                          const char *function, uint block_x, uint block_y, uint block_z,
+                          uint thread_x, uint thread_y, uint thread_z);
+void *__heddle_host_malloc(void *context, ulong size);
+void __heddle_host_free(void *context, void *pointer);
+void __heddle_host_grid_sync(void *context);
 double __heddle_host_bessel_j(int order, double x);
 double __heddle_host_bessel_y(int order, double x);
 }

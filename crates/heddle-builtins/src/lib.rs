@@ -13,6 +13,10 @@ mod writer;
 
 use library::{Bundle, Piece};
 
+/// The functions among the definitions that need CUDA's runtime.
+pub const SYSTEM_CALLS: &[&str] =
+    &["malloc", "free", "__assertfail", "cudaCGGetIntrinsicHandle", "cudaCGSynchronize"];
+
 /// A module in LLVM's text form that defines those of the functions that are built in, and holds
 /// nothing that they do not need. It calls only intrinsics, Heddle's primitives and SLEEF.
 pub fn definitions<'a>(undefined: impl IntoIterator<Item = &'a str>) -> String {

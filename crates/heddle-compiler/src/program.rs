@@ -180,8 +180,11 @@ fn supply_definitions(llvm: &mut heddle_llvm::Module, language: Language) -> Res
     }
     let undefined = llvm.undefined_functions();
     let names = undefined.iter().map(|function| function.name.as_str());
-    // A mangled name in CUDA is the program's own, even if OpenCL has a built-in like it.
-    let names = names.filter(|name| language == Language::OpenCl || !name.starts_with("_Z"));
+    let names = names.filter(|name| match language {
+        Language::OpenCl => !heddle_builtins::SYSTEM_CALLS.contains(name),
+        // A mangled name is the program's own, even if OpenCL has a built-in like it.
+        Language::Cuda => !name.starts_with("_Z"),
+    });
     Ok(llvm.link_text(&heddle_builtins::definitions(names))?)
 }
 

@@ -15,6 +15,7 @@ mod host_calls;
 mod loader;
 mod lookup;
 mod management;
+mod nvvm;
 mod process;
 mod references;
 mod registry;

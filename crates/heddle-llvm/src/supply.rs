@@ -8,6 +8,9 @@ use llvm_sys::LLVMLinkage::LLVMExternalLinkage;
 use crate::raw::{Builder, Opcode, Value, ValueKind};
 use crate::{Error, Module, Position};
 
+/// How the names of the functions start that are made for single calls.
+pub(crate) const SITE: &str = "__heddle_site";
+
 /// A function that is used but has no body.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Declaration {
@@ -119,7 +122,7 @@ impl Module<'_> {
         for call in calls {
             let args = call.args();
             let params: Vec<_> = args.iter().map(|arg| arg.ty()).collect();
-            let function = self.raw.add_function("__heddle_site", call.ty().function(&params));
+            let function = self.raw.add_function(SITE, call.ty().function(&params));
             let describe = |arg: &Value| Operand {
                 ty: arg.ty().text(),
                 integer: arg.as_signed(),

@@ -14,6 +14,9 @@ pub const SECOND_NAME: &str = "__heddle_";
 /// Marks the entry point with NVIDIA's layouts, where the plain one keeps those of release 0.1.
 const FULL_FORM: &str = "_full";
 
+/// The way from `lib64` to the folder that NVVM has for itself.
+pub const IN_NVVM: &str = "../nvvm/lib64";
+
 pub struct Front<'a> {
     pub file: &'a str,
     pub soname: &'a str,
@@ -35,7 +38,10 @@ impl Front<'_> {
             scratch.write("versions", &format!("{version} {{ global: *; }};"))?;
             let mut clang = c_compiler()?;
             clang.args(["-O2", "-shared", "-nostdlib", "front.c", "-o", Scratch::PRODUCT]);
-            clang.args(["-Wl,--version-script=versions", "-Wl,-rpath,$ORIGIN/../.."]);
+            let beyond = if self.file.starts_with(IN_NVVM) { "/.." } else { "" };
+            clang
+                .arg("-Wl,--version-script=versions")
+                .arg(format!("-Wl,-rpath,$ORIGIN/../..{beyond}"));
             // Work that is still in a stream may run the code behind it.
             clang.arg("-Wl,-z,nodelete").arg(format!("-Wl,-soname,{}", self.soname));
             scratch.run(clang.arg("-L").arg(toolkit.join("..")).arg(format!("-l{runtime}")))

@@ -104,7 +104,11 @@ impl Home {
         for (name, text) in version::files() {
             update(&root.join(name), text)?;
         }
-        update(&root.join("nvvm/libdevice/README"), "CMake insists on this folder.\n")?;
+        update(
+            &root.join("nvvm/libdevice/libdevice.10.bc"),
+            heddle_compiler::cuda::empty_libdevice()?,
+        )?;
+        update(&root.join("nvvm/include/nvvm.h"), "#include \"../../include/nvvm.h\"\n")?;
 
         let program = Path::new("../..").join(program);
         link(&program, &root.join("bin/nvcc"))?;

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::files::{link, update};
-use crate::fronts::{Front, SECOND_NAME};
+use crate::fronts::{Front, IN_NVVM, SECOND_NAME};
 use crate::generated::exported_functions;
 use crate::{CUDA_RELEASE, companions, static_runtime};
 
@@ -55,6 +55,12 @@ fn lay_out_fronts(toolkit: &Path, functions: &[String]) -> Result<()> {
     let runtime = Front { file, soname, is_versioned: true, exports: is_of_runtime };
     runtime.lay_out(toolkit, RUNTIME_LIBRARY, functions)?;
     link(file, &toolkit.join("lib64").join(soname))?;
+
+    let soname = "libnvvm.so.4";
+    let file = &format!("{IN_NVVM}/{soname}");
+    let nvvm = Front { file, soname, is_versioned: true, exports: |name| name.starts_with("nvvm") };
+    link(soname, &toolkit.join("nvvm/lib64/libnvvm.so"))?;
+    nvvm.lay_out(toolkit, RUNTIME_LIBRARY, functions)?;
 
     let soname = "libcuda.so.1";
     let is_of_driver = |name: &str| name.starts_with("cu") && !name.starts_with("cuda");

@@ -12,7 +12,7 @@ use crate::libraries::RUNTIME_LIBRARY;
 use crate::options::Input;
 
 /// The runtime library stands for all of these.
-const PROVIDED: &[&str] = &["cuda", "cudadevrt", "cudart", "cudart_static"];
+const PROVIDED: &[&str] = &["cuda", "cudadevrt", "cudart", "cudart_static", "nvvm"];
 /// How the names of NVIDIA's other libraries start.
 const ABSENT: &[&str] = &[
     "cudnn",
@@ -26,7 +26,6 @@ const ABSENT: &[&str] = &[
     "cutensor",
     "nvjpeg",
     "nvJitLink",
-    "nvvm",
 ];
 /// These open a group of libraries, and groups do not nest.
 const GROUP: &[&str] = &["-start-group", "-("];

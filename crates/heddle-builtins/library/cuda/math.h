@@ -68,6 +68,12 @@ inline Angle<float> fast_angle(float x) {
   return {angle.quarters, within(angle.rest, -1, 1)};
 }
 
+// Keeps 20 bits of the fraction, or none of a subnormal number's.
+inline double upper_word(double x) {
+  double kept = __nv_hiloint2double(__nv_double2hiint(x), 0);
+  return pick(magnitude(x) < 0x1p-1022, with_sign_of(0.0, x), pick(is_nan(x), x, kept));
+}
+
 UNARY(Representation, fabs)
 BINARY(Representation, copysign)
 BINARY(Representation, nextafter)
@@ -179,12 +185,16 @@ float __nv_fast_powf(float x, float y) { return fast_exp2(y * native_log2(x)); }
 float __nv_fast_sinf(float x) { return fast_angle(x).sine(); }
 float __nv_fast_cosf(float x) { return fast_angle(x).cosine(); }
 float __nv_fast_tanf(float x) { return native_tan(x); }
+float __nv_fast_tanhf(float x) { return Exponential<float>::tanh(x); }
 float __nv_fast_fdividef(float x, float y) { return x / y; }
 
 void __nv_fast_sincosf(float x, float *sine, float *cosine) {
   *sine = fast_angle(x).sine();
   *cosine = fast_angle(x).cosine();
 }
+
+// A rough reciprocal, from and to the upper word.
+double __nv_rcp64h(double x) { return upper_word(1 / upper_word(x)); }
 }
 
 } // namespace cuda

@@ -41,9 +41,9 @@ fn every_opencl_overload_is_defined() {
 fn every_libdevice_function_is_defined() {
     let flags = "-x c++ -D__CUDA__ -D__device__=";
     let mut missing = left_undefined(flags, "__clang_cuda_libdevice_declares.h");
-    // CUDA's headers do the SIMD functions in PTX, and never call the other one.
+    // clang also declares the SIMD intrinsics, which libdevice does not have.
     missing.retain(|name| !name.starts_with("__nv_v"));
-    assert_eq!(missing, ["__nv_rcp64h"]);
+    assert_eq!(missing, [""; 0]);
 }
 
 #[test]

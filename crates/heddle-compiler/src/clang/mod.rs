@@ -1,5 +1,6 @@
 //! Runs clang on OpenCL C, in a child process, so that its crashes are only failed builds.
 
+mod ir;
 mod process;
 
 use std::ffi::{OsStr, OsString};
@@ -11,6 +12,7 @@ use std::{env, fs, io};
 
 use crate::features::{EXTENSIONS, FEATURES};
 use crate::{Failure, Options, Source};
+pub(crate) use ir::read_ir;
 use process::Clang;
 pub use process::retire_standby;
 

@@ -4,10 +4,14 @@
 //! fatbin or LTO IR is that unit's container here.
 
 mod device_code;
+mod nvvm;
 mod refusal;
 mod text;
 
 pub use device_code::DeviceCode;
+pub use nvvm::{
+    NVVM_IR_VERSION, NvvmFailure, NvvmModule, NvvmOptions, compile_nvvm, empty_libdevice,
+};
 pub use refusal::{Cause, Refusal};
 pub use text::to_text;
 

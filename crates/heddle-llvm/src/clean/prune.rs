@@ -5,8 +5,9 @@ use llvm_sys::LLVMLinkage::{LLVMExternalLinkage, LLVMInternalLinkage};
 use crate::raw::Value;
 use crate::{Error, Module};
 
-/// CUDA's address spaces for `__device__` and `__constant__` variables.
-const HOST_VISIBLE_SPACES: [u32; 2] = [1, 4];
+/// CUDA's address spaces for `__device__` and `__constant__` variables. NVVM IR may leave the
+/// former generic.
+const HOST_VISIBLE_SPACES: [u32; 3] = [0, 1, 4];
 
 pub fn prune(module: &mut Module) -> Result<(), Error> {
     let raw = module.raw;

@@ -139,6 +139,18 @@ impl ModuleRef {
         FromRaw::from_raw(found)
     }
 
+    /// The nodes that a named list of metadata holds.
+    pub fn named_metadata(self, name: &str) -> Vec<Value> {
+        let name = c_string(name);
+        // SAFETY: the name ends in a NUL and is only read, and the vector has room for every node.
+        unsafe {
+            let count = LLVMGetNamedMetadataNumOperands(self.0, name.as_ptr()) as usize;
+            let mut nodes = vec![std::ptr::null_mut(); count];
+            LLVMGetNamedMetadataOperands(self.0, name.as_ptr(), nodes.as_mut_ptr());
+            nodes.into_iter().map(Value).collect()
+        }
+    }
+
     /// Adds a function, under another name if this one is taken.
     pub fn add_function(self, name: &str, ty: Type) -> Value {
         // SAFETY: the name ends in a NUL, and is copied.

@@ -12,6 +12,11 @@ TEST(conversions) {
   CHECK(__nv_hiloint2double(V(0x3ff00000), -1) == 0x1.00000ffffffffp0);
 }
 
+TEST(rough_reciprocals) {
+  CHECK(__nv_rcp64h(V(3.0)) == 0x1.55555p-2 && __nv_rcp64h(V(-0x1.0000001p2)) == -0.25);
+  CHECK(__nv_rcp64h(V(-1e-310)) == -__builtin_inf() && __nv_rcp64h(V(0x1p1023)) == 0);
+}
+
 TEST(directed_rounding) {
   const double largest = 0x1.fffffffffffffp1023, above_one = 0x1.0000000000001p0;
   CHECK(__nv_dadd_ru(V(1.0), 1e-300) == above_one && __nv_fadd_rz(V(1.0f), -1e-30f) == 0x1.fffffep-1f);
