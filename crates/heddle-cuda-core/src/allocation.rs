@@ -1,6 +1,7 @@
 //! Which addresses the device knows, and as what.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use heddle_runtime::{LoadedProgram, Memory, lock, memory_size};
@@ -68,6 +69,8 @@ pub struct Allocation {
     pub kind: Kind,
     /// Differs from that of every other allocation, past or future.
     pub id: usize,
+    /// Whether a call without a stream waits for its copy or fill here in any case.
+    pub has_synchronous_copies: AtomicBool,
     memory: Memory,
     /// Owns the memory of a variable.
     _program: Option<LoadedProgram>,
@@ -109,8 +112,13 @@ impl Table {
         kind: Kind,
         program: Option<LoadedProgram>,
     ) -> Arc<Allocation> {
-        let allocation =
-            Arc::new(Allocation { kind, id: fresh_number(), memory, _program: program });
+        let allocation = Arc::new(Allocation {
+            kind,
+            id: fresh_number(),
+            has_synchronous_copies: false.into(),
+            memory,
+            _program: program,
+        });
         if kind.is_owned() {
             self.owned_bytes += allocation.size() as u64;
         }
@@ -186,8 +194,11 @@ impl Allocations {
         Ok(allocation)
     }
 
+    /// A variable stays for as long as its module.
     pub(crate) fn reset(&self) {
-        *lock(&self.0) = Table::default();
+        let mut table = lock(&self.0);
+        table.by_start.retain(|_, found| matches!(found.kind, Kind::Variable { .. }));
+        (table.owned_bytes, table.registered_bytes) = (0, 0);
     }
 }
 

@@ -58,8 +58,8 @@ pub struct PitchedPointer {
 pub struct Side {
     /// Either this or the pointer is null.
     array: ArrayId,
-    position: [usize; 3],
-    pub(crate) pointer: PitchedPointer,
+    pub position: [usize; 3],
+    pub pointer: PitchedPointer,
 }
 
 /// What a copy counts along a row of an array. Other memory is always counted in bytes.
@@ -145,10 +145,10 @@ impl Side {
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct CopyParams {
-    from: Side,
-    to: Side,
+    pub from: Side,
+    pub to: Side,
     /// The length of a row, rows in a slice, and slices.
-    pub(crate) extent: [usize; 3],
+    pub extent: [usize; 3],
     pub(crate) direction: Direction,
 }
 

@@ -15,7 +15,7 @@ macro_rules! handles {
         pub struct $name(pub usize);
 
         impl $name {
-            pub(crate) fn fresh() -> Self {
+            pub fn fresh() -> Self {
                 $name(fresh_number())
             }
         }
@@ -23,11 +23,15 @@ macro_rules! handles {
 }
 
 handles!(CaptureId, EventId, ExecId, FunctionId, GraphId, NodeId, ObjectId, PoolId, StreamId);
-handles!(ArrayId, MipmapId);
+handles!(ArrayId, ContextId, LinkId, MipmapId, ModuleId);
 
 impl StreamId {
     /// The default stream, which takes turns with every stream that is not marked non-blocking.
     pub const LEGACY: StreamId = StreamId(1);
+}
+
+impl ContextId {
+    pub const PRIMARY: ContextId = ContextId(0x20);
 }
 
 impl PoolId {

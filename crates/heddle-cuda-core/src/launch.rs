@@ -114,7 +114,7 @@ impl Launch {
     }
 
     /// Takes over all but the kernel, the shape and the arguments.
-    pub(crate) fn keep_attributes_of(&mut self, other: &Launch) -> Result {
+    pub fn keep_attributes_of(&mut self, other: &Launch) -> Result {
         self.hints = other.hints;
         self.set_cooperative(other.cooperative)
     }

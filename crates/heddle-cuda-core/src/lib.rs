@@ -52,13 +52,14 @@ pub use fill::{FillParams, MemoryFill};
 pub use function::Function;
 pub use graph::{Executable, Graphs, NodeKind, Operation, Refusal, UpdateFailure};
 pub use handle::{
-    ArrayId, EventId, ExecId, FunctionId, GraphId, MipmapId, NodeId, ObjectId, PoolId, StreamId,
+    ArrayId, ContextId, EventId, ExecId, FunctionId, GraphId, LinkId, MipmapId, ModuleId, NodeId,
+    ObjectId, PoolId, StreamId,
 };
 pub use hints::{AccessPolicy, Hints};
 pub use launch::{ArgumentBytes, Launch, Shape};
 pub use module::Module;
 pub use pool::{Location, MemoryPool};
 pub use routine::Routine;
-pub use settings::Limit;
+pub use settings::{Limit, Settings};
 pub use stream::StreamOptions;
 pub use usage::Usage;

@@ -13,6 +13,9 @@ use crate::function::Function;
 use crate::handle::FunctionId;
 use crate::texture::{self, Slots, Texture};
 
+/// The annotation of a `__managed__` variable.
+const MANAGED: &str = "heddle_managed";
+
 /// Dropping it unloads it. Work that is under way keeps what it needs.
 pub struct Module {
     program: LoadedProgram,
@@ -23,26 +26,26 @@ pub struct Module {
 }
 
 impl Module {
-    /// `image` is Heddle's container. The variables that are given storage count as managed.
+    /// The variables that are given storage count as managed, like those that say so.
     ///
     /// # Safety
     /// As for [`LoadedProgram::load`].
     #[expect(unsafe_code)]
     pub unsafe fn load(
-        image: &[u8],
+        built: Program,
         bindings: Bindings,
         table: &Arc<Allocations>,
     ) -> Result<Module> {
-        let program = while_compiling(|| {
-            let built =
-                Program::from_image(image).map_err(|e| Error::INVALID_KERNEL_IMAGE.because(e))?;
-            // SAFETY: the caller's promise.
-            unsafe { LoadedProgram::load(built, bindings) }
-                .map_err(|error| Error::MEMORY_ALLOCATION.because(error))
-        })?;
+        // SAFETY: the caller's promise.
+        let program = while_compiling(|| unsafe { LoadedProgram::load(built, bindings) });
+        let program = program.map_err(|error| Error::MEMORY_ALLOCATION.because(error))?;
+        let annotated = program.compiled().annotated_variables().iter();
+        let marked = annotated.filter(|it| it.annotations.iter().any(|text| text == MANAGED));
+        let marked = marked.filter_map(|it| program.variable(&it.name)).map(|found| found.0);
+        let managed = Vec::from_iter(marked.chain(bindings.variables.iter().map(|bound| bound.1)));
         let all = program.compiled().variables().iter().filter(|data| data.space != Space::Local);
         let lease = |(start, size): (*mut u8, u64)| {
-            let managed = bindings.variables.iter().any(|&(_, bound)| bound == start);
+            let managed = managed.contains(&start);
             // SAFETY: the allocation keeps the program, whose variable this is.
             let memory = unsafe { Memory::borrowed(start, size as usize) };
             let allocation = table.add_variable(memory, managed, program.clone());
@@ -51,6 +54,10 @@ impl Module {
         let variables = all.filter_map(|data| program.variable(&data.name)).map(lease).collect();
         let slots = Arc::new(Slots::of(program.clone()));
         Ok(Module { program, functions: Mutex::default(), slots, _variables: variables })
+    }
+
+    pub fn kernel_names(&self) -> Vec<String> {
+        self.program.compiled().kernels().iter().map(|kernel| kernel.name.clone()).collect()
     }
 
     pub fn function(&self, name: &str) -> Option<Arc<Function>> {

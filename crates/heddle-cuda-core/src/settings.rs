@@ -61,10 +61,14 @@ impl Settings {
         self.flags
     }
 
-    pub fn set_flags(&mut self, flags: u32) -> Result {
+    pub fn check_flags(flags: u32) -> Result {
         const SCHEDULES: u32 = 0x07;
         const KNOWN: u32 = 0x9f;
-        require(flags & !KNOWN == 0 && (flags & SCHEDULES).count_ones() <= 1)?;
+        require(flags & !KNOWN == 0 && (flags & SCHEDULES).count_ones() <= 1)
+    }
+
+    pub fn set_flags(&mut self, flags: u32) -> Result {
+        Settings::check_flags(flags)?;
         self.flags = flags | MAP_HOST;
         Ok(())
     }

@@ -1,7 +1,10 @@
 //! What all entry points share.
 
-use std::ffi::{c_char, c_void};
+use std::borrow::Cow;
+use std::ffi::{CStr, OsStr, c_char, c_void};
+use std::os::unix::ffi::OsStrExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 
 use heddle_cuda_core::{Error, Result, require};
 
@@ -9,23 +12,43 @@ use heddle_cuda_core::{Error, Result, require};
 /// hands the call to the `finish` that is in scope, which makes its API's status of it.
 ///
 /// Each has a second name that starts with `__heddle_`. By that a forwarding library reaches it,
-/// whose own function hides the first.
+/// whose own function hides the first. A third, with `__heddle_per_thread_`, is the form for which
+/// the null stream is the calling thread's own.
 macro_rules! entry_points {
     ($($(#[$meta:meta])* $($word:ident)+ ($($name:ident: $ty:ty),* $(,)?) -> Result $body:block)*) => {$(
         $(#[$meta])*
         #[allow(clippy::too_many_arguments)]
         pub $($word)+ ($($name: $ty),*) -> heddle_cuda_core::Result $body
 
-        entry_points!(@export "" $($word)+ ($($name: $ty),*));
-        entry_points!(@export "__heddle_" $($word)+ ($($name: $ty),*));
+        $crate::boundary::entry_points!(@export $($word)+ ($($name: $ty),*));
     )*};
-    (@export $prefix:literal $(unsafe)? fn $function:ident ($($name:ident: $ty:ty),*)) => {
+    (@export $(unsafe)? fn $function:ident ($($name:ident: $ty:ty),*)) => {
         const _: () = {
-            #[unsafe(export_name = concat!($prefix, stringify!($function)))]
-            #[allow(unused_unsafe)]
-            unsafe extern "C" fn wrapper($($name: $ty),*) -> heddle_cuda_core::Code {
+            #[allow(unused_unsafe, clippy::too_many_arguments)]
+            unsafe fn call($($name: $ty),*) -> heddle_cuda_core::Code {
                 // SAFETY: CUDA asks of its caller what the function does.
                 finish(|| unsafe { $function($($name),*) })
+            }
+
+            #[unsafe(export_name = stringify!($function))]
+            unsafe extern "C" fn plain($($name: $ty),*) -> heddle_cuda_core::Code {
+                // SAFETY: as above.
+                unsafe { call($($name),*) }
+            }
+
+            #[unsafe(export_name = concat!("__heddle_", stringify!($function)))]
+            unsafe extern "C" fn second($($name: $ty),*) -> heddle_cuda_core::Code {
+                // SAFETY: as above.
+                unsafe { call($($name),*) }
+            }
+
+            #[unsafe(export_name = concat!("__heddle_per_thread_", stringify!($function)))]
+            unsafe extern "C" fn third($($name: $ty),*) -> heddle_cuda_core::Code {
+                let before = $crate::per_thread::choose(true);
+                // SAFETY: as above.
+                let code = unsafe { call($($name),*) };
+                $crate::per_thread::choose(before);
+                code
             }
         };
     };
@@ -52,7 +75,39 @@ macro_rules! plain_entry_points {
     };
 }
 
-pub(crate) use {entry_points, plain_entry_points};
+/// Defines entry points that pass their arguments on to another. With `after CHECK:` at the start,
+/// each calls that function first.
+macro_rules! same_as {
+    (after $check:ident: $($rows:tt)*) => { $crate::boundary::same_as!(@rows [$check] $($rows)*); };
+    (@rows $check:tt $($($name:ident),+ = $other:ident $parameters:tt;)*) => {
+        $($($crate::boundary::same_as!(@one $check $name $other $parameters);)+)*
+    };
+    (@one [$($check:ident)?] $name:ident $other:ident ($($parameter:ident: $ty:ty),*)) => {
+        $crate::boundary::entry_points!(
+            #[allow(unused_unsafe)]
+            unsafe fn $name($($parameter: $ty),*) -> Result {
+                $($check()?;)?
+                // SAFETY: both ask the same of their caller.
+                unsafe { $other($($parameter),*) }
+            }
+        );
+    };
+    ($($rows:tt)*) => { $crate::boundary::same_as!(@rows [] $($rows)*); };
+}
+
+/// Defines entry points that say what Heddle lacks, for the clients that bind every function as
+/// they start. They need no parameters: in C the caller removes the arguments.
+macro_rules! absent {
+    ($($what:literal: $($name:ident),+;)*) => {$($(
+        $crate::boundary::entry_points!(
+            fn $name() -> Result {
+                Err(heddle_cuda_core::Error::unsupported($what))
+            }
+        );
+    )+)*};
+}
+
+pub(crate) use {absent, entry_points, plain_entry_points, same_as};
 
 /// Keeps a panic from crossing into C.
 pub fn guarded(body: impl FnOnce() -> Result) -> Result {
@@ -122,6 +177,21 @@ pub unsafe fn load<T>(place: *const c_void) -> Result<T> {
     require(!place.is_null())?;
     // SAFETY: the caller's promise.
     Ok(unsafe { place.cast::<T>().read_unaligned() })
+}
+
+/// # Safety
+/// Unless `start` is null, it must be a C string that lasts for `'a`.
+pub unsafe fn path<'a>(start: *const c_char) -> Result<&'a Path> {
+    require(!start.is_null())?;
+    // SAFETY: the caller's promise.
+    Ok(Path::new(OsStr::from_bytes(unsafe { CStr::from_ptr(start) }.to_bytes())))
+}
+
+/// # Safety
+/// As for [`path`].
+pub unsafe fn text<'a>(start: *const c_char) -> Result<Cow<'a, str>> {
+    // SAFETY: the caller's promise.
+    unsafe { path(start) }.map(Path::to_string_lossy)
 }
 
 /// Stores as much of a text as fits, and a zero.

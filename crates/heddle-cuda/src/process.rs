@@ -1,35 +1,31 @@
 //! The state of the process, and the ways to it.
 
-use std::cell::Cell;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::AtomicBool;
 use std::sync::{LazyLock, Mutex, OnceLock};
 
 use heddle_cuda_core::{Context, Error, Result, device, refuse_in_callback};
 
+use crate::contexts::Contexts;
+use crate::modules::Modules;
 use crate::registry::Registry;
 use crate::words::Words;
 
 #[derive(Default)]
 pub struct Process {
-    /// The device's primary context, which is the only one.
+    /// What all of CUDA's contexts share.
     pub context: Context,
+    pub contexts: Mutex<Contexts>,
+    pub modules: Mutex<Modules>,
     pub registry: Mutex<Registry>,
     pub words: Mutex<Words>,
     pub default_stream_is_per_thread: AtomicBool,
-    /// Whether the runtime API has been called, which makes the context active.
+    /// Whether the runtime API has been called, which makes the primary context active.
     pub runtime_was_called: AtomicBool,
-    /// How often the driver API holds the context.
-    pub retains: AtomicUsize,
     /// Decided at the first call, since a program may set `CUDA_VISIBLE_DEVICES` itself.
     device_is_visible: OnceLock<bool>,
 }
 
 pub static PROCESS: LazyLock<Process> = LazyLock::new(Process::default);
-
-thread_local! {
-    /// How many times the context is on the thread's stack of current ones.
-    pub static CONTEXT_DEPTH: Cell<usize> = const { Cell::new(0) };
-}
 
 /// Starts CUDA if that has not been done, and fails if there is no device.
 pub fn initialize() -> Result {

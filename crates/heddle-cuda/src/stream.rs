@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use heddle_cuda_core::{StreamId, StreamOptions};
 
+use crate::per_thread;
 use crate::process::PROCESS;
 
 /// A `cudaStream_t`.
@@ -32,6 +33,7 @@ impl Stream {
         match self {
             Stream::PER_THREAD => of_thread(),
             Stream::DEFAULT if PROCESS.default_stream_is_per_thread.load(Relaxed) => of_thread(),
+            Stream::DEFAULT if per_thread::is_chosen() => of_thread(),
             Stream::DEFAULT => StreamId::LEGACY,
             Stream(number) => StreamId(number),
         }

@@ -5,11 +5,15 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use crate::CUDA_RELEASE;
 use crate::generated::{Scratch, c_compiler, keep_current};
 
 /// The runtime library exports each entry point a second time with this prefix, since a front's own
 /// function hides the plain name.
 pub const SECOND_NAME: &str = "__heddle_";
+
+/// Follows that prefix in the form for which the null stream is the calling thread's own.
+const PER_THREAD: &str = "per_thread_";
 
 /// Marks the entry point with NVIDIA's layouts, where the plain one keeps those of release 0.1.
 const FULL_FORM: &str = "_full";
@@ -51,14 +55,34 @@ impl Front<'_> {
     /// A tail call leaves the registers and the stack as they are, so no signature is needed.
     fn source(&self, functions: &[String]) -> String {
         let entries = functions.iter().filter_map(|function| function.strip_prefix(SECOND_NAME));
+        let entries = entries.filter(|entry| !entry.starts_with(PER_THREAD));
         let entries: Vec<_> = entries.filter(|entry| (self.exports)(entry)).collect();
         let has_full_form =
             |name: &str| entries.iter().any(|e| e.strip_suffix(FULL_FORM) == Some(name));
-        let jump = |entry: &&str| {
-            let name = entry.strip_suffix(FULL_FORM).unwrap_or(entry);
+        let jump = |(name, entry): (String, String)| {
             let target = format!("{SECOND_NAME}{entry}()");
             format!("void {target};\nvoid {name}() {{ [[clang::musttail]] return {target}; }}\n")
         };
-        entries.iter().filter(|entry| !has_full_form(entry)).map(jump).collect()
+        let entries = entries.iter().filter(|entry| !has_full_form(entry));
+        entries.flat_map(|entry| symbols(entry)).map(jump).collect()
     }
+}
+
+/// The symbols by which NVIDIA's headers reach an entry point, each with the form that it means.
+fn symbols(entry: &str) -> Vec<(String, String)> {
+    const WITH_STREAMS: [&str; 6] =
+        ["Async", "Stream", "Launch", "EventRecord", "GraphUpload", "InstantiateWithParams"];
+    let name = entry.strip_suffix(FULL_FORM).unwrap_or(entry);
+    let has = |parts: &[&str]| name.starts_with("cu") && parts.iter().any(|it| name.contains(it));
+    let mut symbols = vec![(name.to_owned(), entry.to_owned())];
+    if has(&WITH_STREAMS) || name.starts_with("cudaGetDriverEntryPoint") {
+        symbols.push((format!("{name}_ptsz"), format!("{PER_THREAD}{entry}")));
+    } else if has(&["Memcpy", "Memset"]) && !has(&["Graph"]) {
+        symbols.push((format!("{name}_ptds"), format!("{PER_THREAD}{entry}")));
+    } else if name.starts_with("nvJitLink") {
+        let (major, latest) = CUDA_RELEASE;
+        symbols
+            .extend((0..=latest).map(|minor| (format!("__{name}_{major}_{minor}"), entry.into())));
+    }
+    symbols
 }

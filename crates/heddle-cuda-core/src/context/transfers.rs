@@ -1,6 +1,9 @@
 //! When the host waits for a copy or a fill, as "API synchronization behavior" in CUDA's manual says.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::state::Context;
+use crate::allocation::Address;
 use crate::allocation::Residence::{Device, Pageable};
 use crate::command::Command;
 use crate::copy::MemoryCopy;
@@ -24,7 +27,11 @@ impl Context {
             return Ok(());
         };
         let waits = match timing {
-            Timing::Synchronous(_) => [from, to] != [Device; 2],
+            Timing::Synchronous(_) => {
+                let ends = [copy.params().from, copy.params().to];
+                [from, to] != [Device; 2]
+                    || ends.iter().any(|end| self.is_synchronous(end.pointer.start))
+            }
             Timing::Asynchronous(_) => to == Pageable || from.is_host() && to.is_host(),
         };
         // The caller may use pageable memory again as soon as the call returns.
@@ -46,9 +53,17 @@ impl Context {
         };
         let end = turn.submit(fill.work(&self.allocations)?);
         match timing {
-            Timing::Synchronous(_) if target != Device => self.health.wait([end]),
+            Timing::Synchronous(_)
+                if target != Device || self.is_synchronous(fill.params().start) =>
+            {
+                self.health.wait([end])
+            }
             _ => Ok(()),
         }
+    }
+
+    fn is_synchronous(&self, address: Address) -> bool {
+        self.allocations.find(address).is_some_and(|it| it.has_synchronous_copies.load(Relaxed))
     }
 
     /// Only the asynchronous forms can be captured.

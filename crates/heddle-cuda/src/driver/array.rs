@@ -5,6 +5,8 @@ use heddle_cuda_core::{ArrayId, MipmapId, Result, require};
 
 use super::status::{finish, require_current};
 use crate::boundary::{Out, entry_points, given};
+use crate::contexts::Resource;
+use crate::current::{adopt, forget};
 use crate::process::context;
 use crate::resource::Spelling;
 use crate::runtime::array::cudaGetMipmappedArrayLevel;
@@ -58,7 +60,9 @@ entry_points!(
 
     fn cuArray3DCreate_v2(array: Out<ArrayId>, shape: Option<&AnyShape>) -> Result {
         require_current()?;
-        array.put_with(|| context()?.create_array(given(shape)?.read()?))
+        array.put_with(|| {
+            Ok(adopt(Resource::Array, context()?.create_array(given(shape)?.read()?)?))
+        })
     }
 
     fn cuArrayGetDescriptor_v2(shape: Out<FlatShape>, array: ArrayId) -> Result {
@@ -72,7 +76,7 @@ entry_points!(
     }
 
     fn cuArrayDestroy(array: ArrayId) -> Result {
-        context()?.free_array(array)
+        context()?.free_array(array).map(|()| forget(Resource::Array(array)))
     }
 
     fn cuMipmappedArrayCreate(
@@ -81,7 +85,9 @@ entry_points!(
         levels: u32,
     ) -> Result {
         require_current()?;
-        mipmap.put_with(|| context()?.create_mipmap(given(shape)?.read()?, levels))
+        mipmap.put_with(|| {
+            Ok(adopt(Resource::Mipmap, context()?.create_mipmap(given(shape)?.read()?, levels)?))
+        })
     }
 
     fn cuMipmappedArrayGetLevel(array: Out<ArrayId>, mipmap: MipmapId, level: u32) -> Result {
@@ -89,6 +95,6 @@ entry_points!(
     }
 
     fn cuMipmappedArrayDestroy(mipmap: MipmapId) -> Result {
-        context()?.free_mipmap(mipmap)
+        context()?.free_mipmap(mipmap).map(|()| forget(Resource::Mipmap(mipmap)))
     }
 );

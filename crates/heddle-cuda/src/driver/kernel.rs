@@ -1,21 +1,17 @@
-//! Kernels, by the handles that the runtime API gives. A `CUkernel` is its `CUfunction`.
+//! Kernels and their launches. A `CUkernel` is its `CUfunction`.
 
-use std::ffi::{c_char, c_void};
+use std::ffi::c_char;
 use std::ptr::null;
 
-use heddle_cuda_core::{Address, Command, Error, Function, FunctionId, GraphId, NodeId, Shape};
+use heddle_cuda_core::{Address, Command, Error, Function, FunctionId, Shape};
 
 use super::status::finish;
 use crate::arguments::{Addresses, Extra, launch_of};
 use crate::attribute::{self, Attribute};
-use crate::boundary::{Out, entry_points, given};
+use crate::boundary::{Out, entry_points, given, same_as};
 use crate::loader::function;
 use crate::process::{check_device, context};
-use crate::runtime::function::{
-    CARVEOUT, CLUSTER_ATTRIBUTES, MAX_DYNAMIC_SHARED, cudaFuncGetName, cudaFuncSetAttribute,
-};
-use crate::runtime::node::{cudaGraphAddKernelNode, cudaGraphKernelNodeSetAttribute};
-use crate::runtime::node_params::KernelParams;
+use crate::runtime::function::*;
 use crate::stream::Stream;
 
 /// A `CUlaunchConfig`.
@@ -27,15 +23,6 @@ pub struct Config {
     stream: Stream,
     attributes: *const Attribute,
     count: u32,
-}
-
-/// A `CUDA_KERNEL_NODE_PARAMS`.
-#[repr(C)]
-pub struct NodeParams {
-    start: KernelParams,
-    /// Counts if there is no function.
-    kernel: Address,
-    context: Address,
 }
 
 entry_points!(
@@ -64,8 +51,8 @@ entry_points!(
         })
     }
 
-    fn cuFuncSetAttribute(handle: Address, attribute: u32, value: i32) -> Result {
-        cudaFuncSetAttribute(handle, attribute, value)
+    fn cuFuncIsLoaded(is_loaded: Out<u32>, handle: Address) -> Result {
+        function(handle).and_then(|_| is_loaded.put(1))
     }
 
     /// A function that has a handle is loaded.
@@ -86,8 +73,32 @@ entry_points!(
         check_device(device).and_then(|()| cuFuncGetAttribute(value, attribute, kernel))
     }
 
-    fn cuKernelGetName(name: Out<*const c_char>, kernel: Address) -> Result {
-        cudaFuncGetName(name, kernel)
+    fn cuKernelSetAttribute(attribute: u32, value: i32, kernel: Address, device: i32) -> Result {
+        check_device(device).and_then(|()| cudaFuncSetAttribute(kernel, attribute, value))
+    }
+
+    fn cuKernelSetCacheConfig(kernel: Address, preference: u32, device: i32) -> Result {
+        check_device(device).and_then(|()| cudaFuncSetCacheConfig(kernel, preference))
+    }
+
+    unsafe fn cuLaunchCooperativeKernel(
+        handle: Address,
+        grid_x: u32,
+        grid_y: u32,
+        grid_z: u32,
+        block_x: u32,
+        block_y: u32,
+        block_z: u32,
+        shared: u32,
+        stream: Stream,
+        arguments: Addresses,
+    ) -> Result {
+        let (grid, block) = ([grid_x, grid_y, grid_z], [block_x, block_y, block_z]);
+        let shape = Shape { grid, block, shared: shared.into() };
+        // SAFETY: the caller vouches for the kernel and its arguments.
+        let mut launch = unsafe { launch_of(handle, shape, arguments, null()) }?;
+        launch.set_cooperative(true)?;
+        context()?.enqueue(stream.id(), Command::Launch(launch))
     }
 
     unsafe fn cuLaunchKernel(
@@ -124,23 +135,13 @@ entry_points!(
             context()?.enqueue(config.stream.id(), Command::Launch(launch))
         }
     }
-
-    unsafe fn cuGraphAddKernelNode_v2(
-        node: Out<NodeId>,
-        graph: GraphId,
-        after: *const NodeId,
-        count: usize,
-        params: Option<&NodeParams>,
-    ) -> Result {
-        let NodeParams { start, kernel, .. } = given(params)?;
-        let kernel = if start.kernel == 0 { *kernel } else { start.kernel };
-        let params = KernelParams { kernel, ..*start };
-        // SAFETY: the caller vouches for the list and for the node's parameters.
-        unsafe { cudaGraphAddKernelNode(node, graph, after, count, Some(&params)) }
-    }
-
-    unsafe fn cuGraphKernelNodeSetAttribute(node: NodeId, id: u32, value: *const c_void) -> Result {
-        // SAFETY: the caller gives the value that the attribute names.
-        unsafe { cudaGraphKernelNodeSetAttribute(node, id, value) }
-    }
 );
+
+same_as! {
+    cuFuncSetAttribute = cudaFuncSetAttribute(handle: Address, attribute: u32, value: i32);
+    cuFuncSetCacheConfig = cudaFuncSetCacheConfig(handle: Address, preference: u32);
+    cuFuncSetSharedMemConfig = cudaFuncSetSharedMemConfig(handle: Address, bank_size: u32);
+    cuFuncGetName, cuKernelGetName = cudaFuncGetName(name: Out<*const c_char>, handle: Address);
+    cuFuncGetParamInfo, cuKernelGetParamInfo =
+        cudaFuncGetParamInfo(handle: Address, index: usize, offset: Out<usize>, size: Out<usize>);
+}

@@ -1,13 +1,22 @@
-//! The driver API, as far as libraries on top of the runtime API need it. The two share their
-//! handles and most of their structs, so many functions here are those of the other.
+//! The driver API. It shares its handles and most of its structs with the runtime API, so many
+//! functions here are those of the other.
 
+mod absent;
 mod array;
 mod array_copy;
 mod context;
 mod device;
+mod graph;
 mod kernel;
+mod link;
 mod memory;
+mod module;
+mod node;
+mod occupancy;
+mod pointer;
+mod settings;
 mod start;
 mod status;
 mod stream;
 mod texture;
+mod transfer;

@@ -3,12 +3,12 @@
 use std::ffi::c_char;
 use std::ptr::null;
 
-use heddle_cuda_core::{Address, Code, require};
+use heddle_cuda_core::{Address, Code, Error, require};
 use heddle_runtime::lock;
 
 use super::status::finish_unstarted as finish;
 use crate::boundary::{Out, entry_points, given};
-use crate::lookup::{VERSION, find_driver_function};
+use crate::lookup::{VERSION, driver_function, find_driver_function};
 use crate::process::{PROCESS, initialize};
 use crate::words::driver_name;
 
@@ -31,6 +31,17 @@ entry_points!(
             let text = words.description(error);
             Ok(words.keep(text.as_deref().unwrap_or(name)))
         })
+    }
+
+    unsafe fn cuGetProcAddress(
+        name: *const c_char,
+        function: Out<Address>,
+        version: i32,
+        flags: u64,
+    ) -> Result {
+        // SAFETY: the caller gives a C string.
+        let found = unsafe { driver_function(name, version, flags) }?;
+        function.put_or(0, || found.ok_or(Error::SYMBOL_NOT_FOUND))
     }
 
     unsafe fn cuGetProcAddress_v2(

@@ -4,7 +4,8 @@ use heddle_cuda_core::{Code, Error, Result};
 use heddle_runtime::lock;
 
 use crate::boundary::guarded;
-use crate::process::{CONTEXT_DEPTH, PROCESS, is_initialized};
+use crate::current;
+use crate::process::{PROCESS, is_initialized};
 use crate::words::driver_name;
 
 /// Runs an entry point that needs CUDA to have been started, by either API.
@@ -27,5 +28,5 @@ pub fn finish_unstarted(body: impl FnOnce() -> Result) -> Code {
 
 /// For a call that works on the thread's current context.
 pub fn require_current() -> Result {
-    Error::DEVICE_UNINITIALIZED.unless(CONTEXT_DEPTH.get() > 0)
+    current::get().map(drop)
 }

@@ -42,6 +42,11 @@ entry_points!(
         cudaStreamGetCaptureInfo_v2(stream, status, Out::NONE, Out::NONE, Out::NONE, Out::NONE)
     }
 
+    /// The form of CUDA 10, which the headers do not name.
+    fn cudaStreamGetCaptureInfo(stream: Stream, status: Out<u32>, id: Out<u64>) -> Result {
+        cudaStreamGetCaptureInfo_v2(stream, status, id, Out::NONE, Out::NONE, Out::NONE)
+    }
+
     fn cudaStreamGetCaptureInfo_v2(
         stream: Stream,
         status: Out<u32>,

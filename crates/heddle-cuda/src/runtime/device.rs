@@ -3,10 +3,10 @@
 use std::ffi::c_char;
 
 use heddle_cuda_core::{Address, Error, Limit, require};
-use heddle_runtime::lock;
 
 use super::status::finish;
 use crate::boundary::{Out, entry_points, list};
+use crate::current;
 use crate::lookup::{VERSION, find_driver_function};
 use crate::process::{PROCESS, check_device, context, context_to_wait_in, initialize};
 
@@ -55,7 +55,7 @@ entry_points!(
     }
 
     fn cudaSetDevice(device: i32) -> Result {
-        check_device(device)
+        check_device(device).map(|()| current::set_primary_for_runtime())
     }
 
     fn cudaInitDevice(device: i32, device_flags: u32, flags: u32) -> Result {
@@ -146,12 +146,19 @@ entry_points!(
     }
 
     fn cudaDeviceReset() -> Result {
-        context_to_wait_in()?.reset();
-        lock(&PROCESS.registry).reset();
-        Ok(())
+        current::reset_primary()
     }
 
     fn cudaThreadExit() -> Result {
         cudaDeviceReset()
+    }
+
+    /// These two mark a part of the run for a GPU's profiler, and do nothing without one.
+    fn cudaProfilerStart() -> Result {
+        initialize()
+    }
+
+    fn cudaProfilerStop() -> Result {
+        initialize()
     }
 );

@@ -25,8 +25,8 @@ pub struct InstantiateParams {
 #[repr(C)]
 #[derive(Default)]
 pub struct UpdateInfo {
-    result: u32,
-    node: NodeId,
+    pub result: u32,
+    pub node: NodeId,
     from: NodeId,
 }
 
@@ -36,6 +36,16 @@ fn instantiate(graph: GraphId, flags: u64) -> Result<ExecId> {
     }
     require(flags & !(Executable::AUTO_FREE | NODE_PRIORITY) == 0)?;
     context()?.instantiate(graph, flags)
+}
+
+/// A refusal is no error here.
+pub fn update(exec: ExecId, graph: GraphId) -> Result<UpdateInfo> {
+    let context = context()?;
+    let result =
+        context.with_executable(exec, |exec| Ok(exec.update(&mut context.graphs(), graph)))?;
+    let Err(failure) = result else { return Ok(UpdateInfo::default()) };
+    let (node, from) = (failure.node.unwrap_or_default(), failure.from.unwrap_or_default());
+    Ok(UpdateInfo { result: failure.refusal as u32, node, from })
 }
 
 entry_points!(
@@ -72,12 +82,11 @@ entry_points!(
     }
 
     fn cudaGraphExecUpdate(exec: ExecId, graph: GraphId, info: Out<UpdateInfo>) -> Result {
-        let context = context()?;
-        let result =
-            context.with_executable(exec, |exec| Ok(exec.update(&mut context.graphs(), graph)))?;
-        let Err(failure) = result else { return info.put(UpdateInfo::default()) };
-        let (node, from) = (failure.node.unwrap_or_default(), failure.from.unwrap_or_default());
-        info.offer(UpdateInfo { result: failure.refusal as u32, node, from });
+        let outcome = update(exec, graph)?;
+        if outcome.result == 0 {
+            return info.put(outcome);
+        }
+        info.offer(outcome);
         Err(Error::GRAPH_EXEC_UPDATE_FAILURE)
     }
 

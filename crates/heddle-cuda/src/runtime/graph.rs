@@ -1,20 +1,19 @@
 //! A graph's structure.
 
-use std::ffi::{CStr, OsStr, c_char};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::c_char;
 use std::ptr::{null, null_mut};
 
 use heddle_cuda_core::{Error, GraphId, NodeId, Result, require};
 
 use super::status::finish;
-use crate::boundary::{Out, entry_points, given, list};
+use crate::boundary::{Out, entry_points, given, list, path};
 use crate::process::context;
 
 /// A `cudaGraphEdgeData`. That of an ordinary edge is all zeros.
 pub type EdgeData = [u8; 8];
 
 /// The room in the caller's arrays, and afterwards how much of it is used.
-type Count<'a> = Option<&'a mut usize>;
+pub type Count<'a> = Option<&'a mut usize>;
 
 /// # Safety
 /// Unless it is null, `edges` must point to this many.
@@ -215,11 +214,10 @@ entry_points!(
     }
 
     /// Any flag shows the parameters of all nodes.
-    unsafe fn cudaGraphDebugDotPrint(graph: GraphId, path: *const c_char, flags: u32) -> Result {
-        require(!path.is_null())?;
-        let text = context()?.graphs().to_dot(graph, flags != 0)?;
+    unsafe fn cudaGraphDebugDotPrint(graph: GraphId, file: *const c_char, flags: u32) -> Result {
         // SAFETY: the caller gives a C string.
-        let path = OsStr::from_bytes(unsafe { CStr::from_ptr(path) }.to_bytes());
-        std::fs::write(path, text).map_err(|error| Error::OPERATING_SYSTEM.because(error))
+        let file = unsafe { path(file) }?;
+        let text = context()?.graphs().to_dot(graph, flags != 0)?;
+        std::fs::write(file, text).map_err(|error| Error::OPERATING_SYSTEM.because(error))
     }
 );

@@ -8,6 +8,8 @@ use heddle_runtime::memory_size;
 
 use super::status::finish;
 use crate::boundary::{Out, entry_points};
+use crate::contexts::Resource;
+use crate::current::{adopt, forget};
 use crate::process::{PROCESS, context, initialize};
 use crate::stream::Stream;
 
@@ -62,6 +64,16 @@ fn pitched_size([width, height, depth]: [usize; 3]) -> Result<(usize, usize)> {
     Ok((pitch, pitch.saturating_mul(height).saturating_mul(depth)))
 }
 
+fn allocate(size: usize, kind: Kind) -> Result<Address> {
+    context()?.allocate(size, kind).map(|start| adopt(Resource::Memory, start))
+}
+
+fn free(start: Address, fits: impl Fn(Kind) -> bool) -> Result {
+    // Another thread may get the address as soon as it is free.
+    forget(Resource::Memory(start));
+    context()?.free(start, fits)
+}
+
 fn host_flags(host: Address) -> Result<u32> {
     match context()?.allocations.find(host).map(|found| found.kind) {
         Some(Kind::Pinned(flags) | Kind::Registered(flags)) => Ok(flags),
@@ -83,12 +95,12 @@ fn check_processor(device: i32) -> Result {
 
 entry_points!(
     fn cudaMalloc(pointer: Out<Address>, size: usize) -> Result {
-        pointer.put_with(|| context()?.allocate(size, Kind::Device))
+        pointer.put_with(|| allocate(size, Kind::Device))
     }
 
     fn cudaMallocManaged(pointer: Out<Address>, size: usize, flags: u32) -> Result {
         require(matches!(flags, ATTACH_GLOBAL | ATTACH_HOST))?;
-        pointer.put_with(|| context()?.allocate(size, Kind::Managed))
+        pointer.put_with(|| allocate(size, Kind::Managed))
     }
 
     fn cudaMallocPitch(
@@ -106,12 +118,7 @@ entry_points!(
         let (pitch, size) = pitched_size(extent.0)?;
         let [width, height, _] = extent.0;
         pointer.put_with(|| {
-            Ok(PitchedPointer {
-                start: context()?.allocate(size, Kind::Device)?,
-                pitch,
-                width,
-                height,
-            })
+            Ok(PitchedPointer { start: allocate(size, Kind::Device)?, pitch, width, height })
         })
     }
 
@@ -121,29 +128,31 @@ entry_points!(
 
     fn cudaHostAlloc(pointer: Out<Address>, size: usize, flags: u32) -> Result {
         require(flags < 8)?;
-        pointer.put_with(|| context()?.allocate(size, Kind::Pinned(flags | HOST_MAPPED)))
+        pointer.put_with(|| allocate(size, Kind::Pinned(flags | HOST_MAPPED)))
     }
 
     fn cudaFree(pointer: Address) -> Result {
         use Kind::*;
-        context()?.free(pointer, |kind| matches!(kind, Device | Pooled { .. } | Graph | Managed))
+        free(pointer, |kind| matches!(kind, Device | Pooled { .. } | Graph | Managed))
     }
 
     fn cudaFreeHost(pointer: Address) -> Result {
-        context()?.free(pointer, |kind| matches!(kind, Kind::Pinned(_)))
+        free(pointer, |kind| matches!(kind, Kind::Pinned(_)))
     }
 
     unsafe fn cudaHostRegister(pointer: Address, size: usize, flags: u32) -> Result {
         require(flags < 16)?;
         // SAFETY: the caller keeps the memory valid until it is unregistered.
-        unsafe { context()?.register(pointer, size, flags | HOST_MAPPED) }
+        unsafe { context()?.register(pointer, size, flags | HOST_MAPPED) }?;
+        adopt(Resource::Memory, pointer);
+        Ok(())
     }
 
     fn cudaHostUnregister(pointer: Address) -> Result {
         let context = context()?;
         require(pointer != 0)?;
         context.allocations.find(pointer).ok_or(Error::HOST_MEMORY_NOT_REGISTERED)?;
-        context.free(pointer, |kind| matches!(kind, Kind::Registered(_)))
+        free(pointer, |kind| matches!(kind, Kind::Registered(_)))
     }
 
     fn cudaHostGetDevicePointer(device: Out<Address>, host: Address, flags: u32) -> Result {

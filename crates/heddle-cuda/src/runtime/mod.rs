@@ -1,16 +1,18 @@
 //! The runtime API.
 
+mod absent;
 pub mod array;
 pub mod array_copy;
-mod capture;
+pub mod capture;
 mod declared_array;
 pub mod device;
 pub mod event;
-mod executable;
+pub mod executable;
 pub mod function;
-mod graph;
-mod graph_resources;
+pub mod graph;
+pub mod graph_resources;
 mod launch;
+pub mod library;
 pub mod memory;
 pub mod node;
 pub mod node_params;

@@ -4,8 +4,8 @@ use std::ffi::c_void;
 use std::ptr::null;
 
 use heddle_cuda_core::{
-    Address, Command, CopyParams, Direction, Error, EventId, ExecId, FillParams, GraphId, HostCall,
-    NodeId, Operation, Result,
+    Address, Command, CopyParams, Direction, Error, EventId, ExecId, FillParams, FunctionId,
+    GraphId, HostCall, NodeId, Operation, Result,
 };
 use heddle_runtime::lock;
 
@@ -30,17 +30,33 @@ pub unsafe fn add(
     node.put_with(|| context()?.graphs().add(graph, &after, operation))
 }
 
-fn set_in_executable(exec: ExecId, node: NodeId, operation: Operation) -> Result {
+pub fn set_in_executable(exec: ExecId, node: NodeId, operation: Operation) -> Result {
     let context = context()?;
     context.with_executable(exec, |exec| exec.set_operation(&context.graphs(), node, &operation))
 }
 
 /// What `read` finds in a node, which must be of a kind that it knows.
-fn read<T>(node: NodeId, read: impl FnOnce(&Command) -> Option<T>) -> Result<T> {
+pub fn read<T>(node: NodeId, read: impl FnOnce(&Command) -> Option<T>) -> Result<T> {
     match context()?.graphs().operation(node)? {
         Operation::Command(command) => given(read(command)),
         Operation::Child(_) => Err(Error::INVALID_VALUE),
     }
+}
+
+/// Its kernel is the function's handle.
+pub fn kernel_params(node: NodeId) -> Result<KernelParams> {
+    let launch = context()?.graphs().launch_mut(node)?.clone();
+    let (shape, kernel) = (launch.shape(), launch.function().id.0);
+    let arguments = context()?.graphs().show_arguments(node)? as _;
+    let (grid, block, shared) = (shape.grid, shape.block, shape.shared as u32);
+    Ok(KernelParams { kernel, grid, block, shared, arguments, extra: null() })
+}
+
+pub fn copy_params(node: NodeId) -> Result<CopyParams> {
+    read(node, |command| match command {
+        Command::Copy(copy) => Some(copy.params()),
+        _ => None,
+    })
 }
 
 /// The three entry points of a kind of node, which take the same parameters: to add one, to change
@@ -74,6 +90,8 @@ macro_rules! node_entry_points {
         );
     )*};
 }
+
+pub(crate) use node_entry_points;
 
 node_entry_points! {
     cudaGraphAddNode, cudaGraphNodeSetParams, cudaGraphExecNodeSetParams:
@@ -168,19 +186,13 @@ entry_points!(
     }
 
     fn cudaGraphKernelNodeGetParams(node: NodeId, params: Out<KernelParams>) -> Result {
-        let launch = context()?.graphs().launch_mut(node)?.clone();
-        let (shape, function) = (launch.shape(), launch.function().id);
-        let kernel = lock(&PROCESS.registry).stub_of(function)?;
-        let arguments = context()?.graphs().show_arguments(node)? as _;
-        let (grid, block, shared) = (shape.grid, shape.block, shape.shared as u32);
-        params.put(KernelParams { kernel, grid, block, shared, arguments, extra: null() })
+        let found = kernel_params(node)?;
+        let stub = lock(&PROCESS.registry).stub_of(FunctionId(found.kernel));
+        params.put(KernelParams { kernel: stub.unwrap_or(found.kernel), ..found })
     }
 
     fn cudaGraphMemcpyNodeGetParams(node: NodeId, params: Out<CopyParams>) -> Result {
-        params.put(read(node, |command| match command {
-            Command::Copy(copy) => Some(copy.params()),
-            _ => None,
-        })?)
+        params.put(copy_params(node)?)
     }
 
     fn cudaGraphMemsetNodeGetParams(node: NodeId, params: Out<FillParams>) -> Result {
@@ -244,5 +256,11 @@ entry_points!(
     ) -> Result {
         // SAFETY: the caller gives the value that the attribute names.
         unsafe { attribute::set(context()?.graphs().launch_mut(node)?, id, value) }
+    }
+
+    fn cudaGraphKernelNodeCopyAttributes(to: NodeId, from: NodeId) -> Result {
+        let mut graphs = context()?.graphs();
+        let model = graphs.launch_mut(from)?.clone();
+        graphs.launch_mut(to)?.keep_attributes_of(&model)
     }
 );

@@ -46,6 +46,7 @@ pub struct AllocationParams {
 
 /// A `cudaGraphNodeParams`.
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct AnyParams {
     kind: u32,
     reserved: [u32; 3],
@@ -53,6 +54,7 @@ pub struct AnyParams {
 }
 
 #[repr(C)]
+#[derive(Clone, Copy)]
 union OfKind {
     kernel: KernelParams,
     copy: FlaggedCopy,

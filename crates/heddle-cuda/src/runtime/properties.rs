@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::ffi::c_char;
 use std::sync::LazyLock;
 
-use heddle_cuda_core::{Error, device};
+use heddle_cuda_core::{Error, device, require};
 use heddle_runtime::memory_size;
 
 use super::status::finish;
-use crate::boundary::{Out, entry_points, store_text, table};
-use crate::process::check_device;
+use crate::boundary::{Out, entry_points, store_text, table, text};
+use crate::process::{check_device, initialize};
 
 const ATTRIBUTES: &str = include_str!("../../include/heddle/attributes.def");
 const FIELDS: &str = include_str!("properties.def");
@@ -73,5 +73,16 @@ entry_points!(
         check_device(device)?;
         // SAFETY: the caller gives this much room.
         unsafe { store_text(id, size, "0000:00:00.0") }
+    }
+
+    unsafe fn cudaDeviceGetByPCIBusId(device: Out<i32>, id: *const c_char) -> Result {
+        initialize()?;
+        // SAFETY: the caller gives a C string.
+        let id = unsafe { text(id) }?;
+        let numbers = id.split([':', '.']).map(|part| u32::from_str_radix(part, 16).ok());
+        let numbers: Vec<_> = numbers.collect::<Option<_>>().unwrap_or_default();
+        require(matches!(numbers.len(), 3 | 4))?;
+        Error::INVALID_DEVICE.unless(numbers.iter().all(|&number| number == 0))?;
+        device.put(0)
     }
 );

@@ -2,13 +2,13 @@
 
 use std::cell::Cell;
 use std::ffi::c_char;
-use std::sync::atomic::Ordering::Relaxed;
 
 use heddle_cuda_core::{Code, Error, Result};
 use heddle_runtime::lock;
 
 use crate::boundary::{guarded, plain_entry_points};
-use crate::process::{CONTEXT_DEPTH, PROCESS};
+use crate::current;
+use crate::process::PROCESS;
 use crate::words::runtime_name;
 
 const UNRECOGNIZED: &str = "unrecognized error code";
@@ -17,11 +17,10 @@ thread_local! {
     static LAST: Cell<Code> = const { Cell::new(0) };
 }
 
-/// Runs an entry point, which makes the context current for the driver API too.
+/// Runs an entry point, which makes the primary context current if none is.
 pub fn finish(body: impl FnOnce() -> Result) -> Code {
-    if CONTEXT_DEPTH.get() == 0 {
-        CONTEXT_DEPTH.set(1);
-        PROCESS.runtime_was_called.store(true, Relaxed);
+    if current::top().is_none() {
+        current::set_primary_for_runtime();
     }
     let code = code_of(guarded(body));
     if code != 0 && code != Error::NOT_READY.code {

@@ -1,7 +1,7 @@
 //! Copies and fills.
 
 use heddle_cuda_core::{
-    Address, CopyParams, Direction, MemoryCopy, MemoryFill, PitchedPointer, Result, Timing,
+    Address, CopyParams, Direction, MemoryCopy, MemoryFill, PitchedPointer, Result, Side, Timing,
 };
 
 use super::memory::Extent;
@@ -10,8 +10,18 @@ use crate::boundary::{entry_points, given};
 use crate::process::{check_device, context};
 use crate::stream::Stream;
 
+/// A `cudaMemcpy3DPeerParms`.
+#[repr(C)]
+pub struct PeerCopyParams {
+    from: Side,
+    from_device: i32,
+    to: Side,
+    to_device: i32,
+    extent: [usize; 3],
+}
+
 /// A call without a stream is the synchronous form.
-fn timing(stream: Option<Stream>) -> Timing {
+pub fn timing(stream: Option<Stream>) -> Timing {
     match stream {
         Some(stream) => Timing::Asynchronous(stream.id()),
         None => Timing::Synchronous(Stream::DEFAULT.id()),
@@ -36,6 +46,13 @@ fn copy_between(
     check_device(to_device).and(check_device(from_device))?;
     // SAFETY: this direction accepts no pageable memory.
     unsafe { copy(CopyParams::linear(to, from, size, Direction::DEVICE_TO_DEVICE), stream) }
+}
+
+fn copy_box_between(params: Option<&PeerCopyParams>, stream: Option<Stream>) -> Result {
+    let &PeerCopyParams { from, from_device, to, to_device, extent } = given(params)?;
+    check_device(to_device).and(check_device(from_device))?;
+    // SAFETY: this direction accepts no pageable memory.
+    unsafe { copy(CopyParams::new(to, from, extent, Direction::DEVICE_TO_DEVICE), stream) }
 }
 
 fn fill(to: PitchedPointer, value: i32, extent: [usize; 3], stream: Option<Stream>) -> Result {
@@ -126,6 +143,14 @@ entry_points!(
         stream: Stream,
     ) -> Result {
         copy_between((to, to_device), (from, from_device), size, Some(stream))
+    }
+
+    fn cudaMemcpy3DPeer(params: Option<&PeerCopyParams>) -> Result {
+        copy_box_between(params, None)
+    }
+
+    fn cudaMemcpy3DPeerAsync(params: Option<&PeerCopyParams>, stream: Stream) -> Result {
+        copy_box_between(params, Some(stream))
     }
 
     fn cudaMemset(to: Address, value: i32, size: usize) -> Result {

@@ -1,0 +1,58 @@
+//! Linking device code at run time, for the driver API and for nvJitLink.
+
+use heddle_compiler::cuda::{Cause, DeviceCode, Refusal};
+use heddle_compiler::{Failure, Kind, Options, Program, Stage, Unit};
+use heddle_runtime::while_compiling;
+
+#[derive(Default)]
+pub struct Linker {
+    units: Vec<Unit>,
+}
+
+impl Linker {
+    /// The contents say what an input is, whatever the caller takes it for. `name` is for messages.
+    pub fn add(&mut self, bytes: &[u8], name: &str) -> Result<(), Refusal> {
+        let found = if is_of_host(bytes) {
+            // An object holds its containers as they are, and an archive its objects.
+            Vec::from_iter((0..bytes.len()).filter_map(|at| Unit::from_bytes(&bytes[at..]).ok()))
+        } else {
+            let unit = while_compiling(|| DeviceCode::read(bytes)?.unit());
+            vec![unit.map_err(|refusal| named(refusal, name))?]
+        };
+        self.units.extend(found);
+        Ok(())
+    }
+
+    /// Names may still be undefined.
+    pub fn join(&self) -> Result<Unit, Refusal> {
+        let options = Options::parse("", Stage::Link).map_err(|e| Refusal::new(UNLINKABLE, e))?;
+        let units = Vec::from_iter(&self.units);
+        while_compiling(|| heddle_compiler::link(&units, &options)).map_err(refusal)
+    }
+
+    /// Gives a unit that is known to load.
+    pub fn complete(&self) -> Result<Unit, Refusal> {
+        let unit = Unit { kind: Kind::Executable, ..self.join()? };
+        while_compiling(|| Program::build(unit.clone())).map(|_| unit).map_err(refusal)
+    }
+}
+
+const UNLINKABLE: Cause = Cause::InvalidImage;
+
+fn refusal(failure: Failure) -> Refusal {
+    Refusal { cause: UNLINKABLE, log: failure.log }
+}
+
+fn named(refusal: Refusal, name: &str) -> Refusal {
+    if name.is_empty() {
+        return refusal;
+    }
+    Refusal { log: format!("{name}: {}", refusal.log), ..refusal }
+}
+
+/// Whether it is an archive, or an ELF file for another machine than a GPU.
+fn is_of_host(bytes: &[u8]) -> bool {
+    const EM_CUDA: [u8; 2] = [190, 0];
+    bytes.starts_with(b"!<arch>\n")
+        || bytes.starts_with(b"\x7fELF") && bytes.get(18..20).is_some_and(|it| it != EM_CUDA)
+}

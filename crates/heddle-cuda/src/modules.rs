@@ -1,0 +1,68 @@
+//! The device code that a program loads itself, as a module or as a library.
+//!
+//! A library is a module that belongs to no context. Its handle is also that of its module, and a
+//! kernel's handle is that of its function.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use heddle_cuda_core::{ContextId, Error, Function, FunctionId, Module, ModuleId, Result};
+
+struct Entry {
+    module: Module,
+    /// A library has none.
+    context: Option<ContextId>,
+}
+
+#[derive(Default)]
+pub struct Modules {
+    entries: BTreeMap<ModuleId, Entry>,
+    /// The functions that have been given out.
+    functions: BTreeMap<FunctionId, (Arc<Function>, ModuleId)>,
+}
+
+impl Modules {
+    pub fn add(&mut self, module: Module, context: Option<ContextId>) -> ModuleId {
+        let id = ModuleId::fresh();
+        self.entries.insert(id, Entry { module, context });
+        id
+    }
+
+    pub fn get(&self, id: ModuleId) -> Result<&Module> {
+        self.entry(id).map(|entry| &entry.module)
+    }
+
+    pub fn is_library(&self, id: ModuleId) -> Result<bool> {
+        self.entry(id).map(|entry| entry.context.is_none())
+    }
+
+    pub fn unload(&mut self, id: ModuleId) {
+        self.entries.remove(&id);
+        self.functions.retain(|_, (_, module)| *module != id);
+    }
+
+    pub fn unload_those_of(&mut self, context: ContextId) {
+        self.entries.retain(|_, entry| entry.context != Some(context));
+        self.functions.retain(|_, (_, module)| self.entries.contains_key(module));
+    }
+
+    pub fn function_named(&mut self, id: ModuleId, name: &str) -> Result<FunctionId> {
+        let function = self.get(id)?.function(name).ok_or_else(|| not_found("kernel", name))?;
+        let handle = function.id;
+        self.functions.insert(handle, (function, id));
+        Ok(handle)
+    }
+
+    /// With its module.
+    pub fn function(&self, id: FunctionId) -> Result<&(Arc<Function>, ModuleId)> {
+        self.functions.get(&id).ok_or(Error::INVALID_DEVICE_FUNCTION)
+    }
+
+    fn entry(&self, id: ModuleId) -> Result<&Entry> {
+        self.entries.get(&id).ok_or(Error::INVALID_RESOURCE_HANDLE)
+    }
+}
+
+pub fn not_found(what: &str, name: &str) -> Error {
+    Error::SYMBOL_NOT_FOUND.because(format_args!("the module has no {what} `{name}`"))
+}
