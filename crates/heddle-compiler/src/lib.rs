@@ -37,7 +37,7 @@ pub use heddle_spmd::{Facts, ImageFacts, ImageSource, Origin, Plan};
 pub use isolate::{Pause, pause_for_fork};
 pub use link::link;
 pub use options::{InvalidOptions, Options, Stage, split_options};
-pub use program::{KernelInfo, Program};
+pub use program::{KernelInfo, Program, to_image};
 pub use recipe::Recipe;
 pub use source::{Compiled, Header, Source, compile, read_source};
 pub use tier::{Account, Tier};

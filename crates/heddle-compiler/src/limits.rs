@@ -8,10 +8,10 @@ pub const MAX_SOURCE_BYTES: usize = 64 << 20;
 /// The bytes of a string of build options.
 pub const MAX_OPTION_BYTES: usize = 1 << 20;
 
-/// The bytes of memory that clang may take for one OpenCL source.
+/// The bytes of memory that clang may take for one source at run time.
 pub const MAX_FRONT_END_BYTES: u64 = 4 << 30;
 
-/// How long clang may take over one OpenCL source, by the clock on the wall.
+/// How long clang may take over one source at run time, by the clock on the wall.
 pub const MAX_FRONT_END_TIME: Duration = Duration::from_secs(300);
 
 /// The bytes of a unit's bitcode.

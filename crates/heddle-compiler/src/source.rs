@@ -56,6 +56,18 @@ impl Source<'_> {
         path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new(".")).into()
     }
 
+    /// The bytes of the text and the headers.
+    pub(crate) fn checked_size(&self) -> Result<usize, Failure> {
+        let bytes = self.text.len() + self.headers.iter().map(|h| h.text.len()).sum::<usize>();
+        if bytes > MAX_SOURCE_BYTES {
+            let limit = MAX_SOURCE_BYTES >> 20;
+            return Err(Failure::new(format!(
+                "the source is larger than the limit of {limit} MiB"
+            )));
+        }
+        Ok(bytes)
+    }
+
     pub(crate) fn header_path(&self, header: &Header) -> PathBuf {
         self.directory().join(header.name)
     }
@@ -70,11 +82,7 @@ pub fn read_source(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Compiles a source, or finds it in the cache.
 pub fn compile(source: &Source, options: &Options) -> Result<Compiled, Failure> {
-    let bytes = source.text.len() + source.headers.iter().map(|h| h.text.len()).sum::<usize>();
-    if bytes > MAX_SOURCE_BYTES {
-        let limit = MAX_SOURCE_BYTES >> 20;
-        return Err(Failure::new(format!("the source is larger than the limit of {limit} MiB")));
-    }
+    let bytes = source.checked_size()?;
     let describe = |_: Option<&_>| format!("compile {}, {bytes} bytes", source.name);
     let (bitcode, log) = log::stage(describe, || isolate(|| run_front_end(source, options)))?;
     let Options { kind, settings, .. } = *options;

@@ -4,7 +4,7 @@
 #pragma GCC system_header
 
 /* Programs rely on getting these from here. */
-#ifdef __cplusplus
+#if defined(__cplusplus) && !defined(__CUDACC_RTC__)
 #include <cstdint>
 #include <type_traits>
 #endif

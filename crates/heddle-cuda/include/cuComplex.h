@@ -1,7 +1,9 @@
 /* Complex numbers as pairs of floats or doubles. */
 #pragma once
 
+#ifndef __CUDACC_RTC__
 #include <math.h>
+#endif
 
 #include "vector_functions.h"
 

@@ -3,16 +3,18 @@
 #pragma once
 #pragma GCC system_header
 
+#ifndef __CUDACC_RTC__
 #include <stdint.h>
+#endif
 
 #include "cuda_runtime.h"
 
-typedef uint64_t __mbarrier_t, __mbarrier_token_t;
+typedef unsigned long __mbarrier_t, __mbarrier_token_t;
 
 #ifdef __CUDA__
-__HEDDLE_BOTH uint32_t __mbarrier_maximum_count() { return (1 << 20) - 1; }
+__HEDDLE_BOTH unsigned __mbarrier_maximum_count() { return (1 << 20) - 1; }
 
-__HEDDLE_DEVICE void __mbarrier_init(__mbarrier_t *__barrier, uint32_t __count) {
+__HEDDLE_DEVICE void __mbarrier_init(__mbarrier_t *__barrier, unsigned __count) {
   __asm__ volatile("mbarrier.init.b64 [%0], %1;" ::"l"(__barrier), "r"(__count) : "memory");
 }
 __HEDDLE_DEVICE void __mbarrier_inval(__mbarrier_t *__barrier) {
@@ -39,19 +41,19 @@ __HEDDLE_ARRIVAL(__mbarrier_arrive_and_drop, "mbarrier.arrive_drop.b64")
                      : "memory");                                                                  \
     return __over;                                                                                 \
   }                                                                                                \
-  __HEDDLE_DEVICE bool __mbarrier_try_wait##suffix(__mbarrier_t *__barrier, Phase __phase, uint32_t) { \
+  __HEDDLE_DEVICE bool __mbarrier_try_wait##suffix(__mbarrier_t *__barrier, Phase __phase, unsigned) { \
     return __mbarrier_test_wait##suffix(__barrier, __phase);                                       \
   }
-__HEDDLE_WAIT(, "mbarrier.test_wait.b64", __mbarrier_token_t, "l", uint64_t)
-__HEDDLE_WAIT(_parity, "mbarrier.test_wait.parity.b64", bool, "r", uint32_t)
+__HEDDLE_WAIT(, "mbarrier.test_wait.b64", __mbarrier_token_t, "l", unsigned long)
+__HEDDLE_WAIT(_parity, "mbarrier.test_wait.parity.b64", bool, "r", unsigned)
 #undef __HEDDLE_WAIT
 
-__HEDDLE_DEVICE uint32_t __mbarrier_token_pending_count(__mbarrier_token_t __token) {
-  uint32_t __count;
+__HEDDLE_DEVICE unsigned __mbarrier_token_pending_count(__mbarrier_token_t __token) {
+  unsigned __count;
   __asm__("mbarrier.pending_count.b64 %0, %1;" : "=r"(__count) : "l"(__token));
   return __count;
 }
-__HEDDLE_DEVICE uint32_t __mbarrier_pending_count(__mbarrier_token_t __token) {
+__HEDDLE_DEVICE unsigned __mbarrier_pending_count(__mbarrier_token_t __token) {
   return __mbarrier_token_pending_count(__token);
 }
 #endif

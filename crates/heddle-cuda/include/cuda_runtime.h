@@ -1,6 +1,6 @@
 /* The runtime API with its C++ overloads. In a .cu file, which includes it unasked, also the
-   device library. */
-#ifndef __CUDA_RUNTIME_H__
+   device library. NVRTC has that built in, and no use for the rest. */
+#if !defined(__CUDA_RUNTIME_H__) && !defined(__CUDACC_RTC__)
 #define __CUDA_RUNTIME_H__
 #pragma GCC system_header
 

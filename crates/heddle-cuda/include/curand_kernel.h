@@ -4,12 +4,14 @@
 #pragma GCC system_header
 
 /* Programs count on getting the C library's basics from here. */
+#ifndef __CUDACC_RTC__
 #include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cuda.h"
+#endif
 #include "curand.h"
 
 #ifdef __cplusplus

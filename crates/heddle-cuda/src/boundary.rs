@@ -122,6 +122,10 @@ pub struct Out<T>(*mut T);
 impl<T> Out<T> {
     pub const NONE: Self = Out(std::ptr::null_mut());
 
+    pub fn is_given(&self) -> bool {
+        !self.0.is_null()
+    }
+
     pub fn put(self, value: T) -> Result {
         self.put_with(|| Ok(value))
     }

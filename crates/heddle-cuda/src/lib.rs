@@ -20,6 +20,7 @@ mod loader;
 mod lookup;
 mod management;
 mod modules;
+mod nvrtc;
 mod nvvm;
 mod per_thread;
 mod process;

@@ -48,7 +48,7 @@ public:
       Space inherited = primary ? spaces.of(primary->getTemplatedDecl()) : Unstated;
       Space space = spaces.written(function) | inherited;
       for (FunctionDecl *other : function->redecls()) space = space | spaces.written(other);
-      spaces.widen(function, space ? space : Host);
+      spaces.widen(function, spaces.orUsual(space));
       if (space != inherited && primary) widened.push_back(function);
     }
   }
@@ -122,7 +122,7 @@ private:
     Space space = spaces.written(function);
     for (FunctionDecl *other : related) space = space | spaces.of(other);
     related.push_back(function);
-    for (FunctionDecl *each : related) spaces.widen(each, space ? space : Host);
+    for (FunctionDecl *each : related) spaces.widen(each, spaces.orUsual(space));
   }
 
   Functions overridden(FunctionDecl *function) {
@@ -176,7 +176,7 @@ private:
   /// nvcc has no such overloads. But the library does, and so may a program that was written for
   /// clang: it gives a function that has a body on one side a twin on the other.
   bool overloadsOnSpace(const FunctionDecl *function, const Functions &earlier) const {
-    Space space = spaces.written(function) ? spaces.written(function) : Host;
+    Space space = spaces.orUsual(spaces.written(function));
     auto hasTwin = [&](const FunctionDecl *other) {
       bool isLibrary = isInSystemHeader(other) && !isInSystemHeader(function);
       bool isComplete = (other->isDefined() || isLibrary) && !function->getFriendObjectKind();
@@ -199,7 +199,7 @@ private:
       if (!other->isImplicit())
         for (FunctionDecl *declaration : other->redecls())
           setClangSpace(declaration, spaces.of(other));
-    Space space = spaces.written(function) ? spaces.written(function) : Host;
+    Space space = spaces.orUsual(spaces.written(function));
     spaces.write(function, space);
     setClangSpace(function, space == Both ? spaces.side : space);
   }

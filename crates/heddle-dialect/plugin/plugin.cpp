@@ -14,6 +14,7 @@
 #include "library.h"
 #include "references.h"
 #include "shifts.h"
+#include "snapshots.h"
 #include "spellings.h"
 #include "variables.h"
 
@@ -23,7 +24,7 @@ namespace {
 /// The state of one pass. It poses as an external source of declarations for the sake of the
 /// questions that clang asks of one.
 struct Dialect : ExternalSemaSource {
-  explicit Dialect(Sema &sema) : sema(sema) {}
+  Dialect(Sema &sema, Space usual) : sema(sema), spaces(sema, usual) {}
 
   void declared(FunctionDecl *function) {
     if (!std::exchange(hasLibrary, true)) adoptLibrary(sema.Context, spaces);
@@ -61,7 +62,7 @@ struct Dialect : ExternalSemaSource {
   void ReadDeclsToCheckForDeferredDiags(Calls::Roots &roots) override { calls.check(roots); }
 
   Sema &sema;
-  Spaces spaces{sema};
+  Spaces spaces;
   Declarations declarations{sema, spaces};
   Calls calls{sema, spaces};
   Lambdas lambdas{sema, spaces};
@@ -96,8 +97,10 @@ struct Instantiations : TemplateInstantiationCallback {
 
 /// Sees each declaration before the code generator does.
 struct Consumer : SemaConsumer, ASTMutationListener {
+  explicit Consumer(Space usual) : usual(usual) {}
+
   void InitializeSema(Sema &sema) override {
-    dialect = llvm::makeIntrusiveRefCnt<Dialect>(sema);
+    dialect = llvm::makeIntrusiveRefCnt<Dialect>(sema, usual);
     sema.Context.setExternalSource(dialect);
     sema.addExternalSource(dialect);
     sema.TemplateInstCallbacks.push_back(std::make_unique<Instantiations>(dialect->kernelBodies));
@@ -137,17 +140,29 @@ struct Consumer : SemaConsumer, ASTMutationListener {
     dialect->variables.leaveUnconstructed(const_cast<VarDecl *>(variable));
   }
 
+  const Space usual;
   IntrusiveRefCntPtr<Dialect> dialect;
 };
 
+/// NVRTC passes `snapshots=SECONDS`, and perhaps `default-device`.
 struct Action : PluginASTAction {
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &, StringRef) override {
-    return std::make_unique<Consumer>();
-  }
-  bool ParseArgs(const CompilerInstance &, const std::vector<std::string> &) override {
+  bool ParseArgs(const CompilerInstance &, const std::vector<std::string> &words) override {
+    for (StringRef word : words) {
+      if (word == "default-device") usual = Device;
+      if (word.consume_front("snapshots=")) word.getAsInteger(10, seconds);
+    }
     return true;
   }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
+    if (seconds) Snapshots::install(compiler.getPreprocessor(), seconds);
+    return std::make_unique<Consumer>(usual);
+  }
+
   ActionType getActionType() override { return AddBeforeMainAction; }
+
+  Space usual = Host;
+  unsigned seconds = 0;
 };
 
 /// The attributes that `heddle/dialect.h` uses. Like nvcc, they pass over what they do not apply
@@ -157,7 +172,8 @@ struct Attributes : ParsedAttrInfo {
     static constexpr Spelling names[] = {{ParsedAttr::AS_GNU, "heddle_host"},
                                          {ParsedAttr::AS_GNU, "heddle_device"},
                                          {ParsedAttr::AS_GNU, "heddle_shared"},
-                                         {ParsedAttr::AS_GNU, "heddle_function"}};
+                                         {ParsedAttr::AS_GNU, "heddle_function"},
+                                         {ParsedAttr::AS_GNU, "heddle_variable"}};
     Spellings = names;
     IsSupportedByPragmaAttribute = true;
   }
@@ -165,6 +181,7 @@ struct Attributes : ParsedAttrInfo {
   void getPragmaAttributeMatchRules(SmallVectorImpl<std::pair<attr::SubjectMatchRule, bool>> &rules,
                                     const LangOptions &) const override {
     rules.emplace_back(attr::SubjectMatchRule_function, true);
+    rules.emplace_back(attr::SubjectMatchRule_variable_is_global, true);
   }
 
   AttrHandling handleDeclAttribute(Sema &sema, Decl *target,
@@ -179,6 +196,8 @@ struct Attributes : ParsedAttrInfo {
                variable && !isa<ParmVarDecl>(variable)) {
       if (name == "heddle_device") dialect.variables.makeDevice(variable, attribute);
       if (name == "heddle_shared") dialect.variables.makeShared(variable, attribute);
+      if (name == "heddle_variable" && dialect.spaces.usual == Device)
+        dialect.variables.placeByDefault(variable, attribute);
     }
     return AttributeApplied;
   }

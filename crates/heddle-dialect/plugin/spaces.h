@@ -52,10 +52,15 @@ inline void setClangSpace(FunctionDecl *function, Space space) {
 
 class Spaces {
 public:
-  explicit Spaces(Sema &sema) : side(sema.getLangOpts().CUDAIsDevice ? Device : Host) {}
+  Spaces(Sema &sema, Space usual)
+      : side(sema.getLangOpts().CUDAIsDevice ? Device : Host), usual(usual) {}
 
   /// The side that this pass makes code for.
   const Space side;
+  /// The space of what states none.
+  const Space usual;
+
+  Space orUsual(Space space) const { return space ? space : usual; }
 
   /// What this declaration says itself.
   Space own(const FunctionDecl *function) const { return entries.lookup(key(function)).own; }

@@ -19,11 +19,28 @@ public:
     if (token.is(tok::kw_asm) && preprocessor.getLangOpts().CUDAIsDevice) escapeRegisters(token);
     if (token.is(tok::kw_void) && previous == tok::kw_template) markKernelInstance(token);
     if (token.is(tok::kw_using) && sema.CurContext->isDependentContext()) dropIfUndeclared(token);
+    if (token.is(tok::kw_static_assert) && isAtRunTime) foldOffsets(token);
+    if (token.is(tok::identifier) && isAtRunTime && previous != tok::coloncolon &&
+        isFollowedBy(token, ':') && sema.CurContext->isFunctionOrMethod() &&
+        sema.CurContext->isDependentContext())
+      deferUndeclaredCall(token);
     joinChevrons(token);
     previous = token.getKind();
   }
 
 private:
+  /// Gives a function that makes tokens in the place of `near`.
+  auto maker(const Token &near) {
+    return [this, where = near.getLocation()](tok::TokenKind kind, StringRef word = "") {
+      Token token;
+      token.startToken();
+      token.setKind(kind);
+      token.setLocation(where);
+      if (!word.empty()) token.setIdentifierInfo(preprocessor.getIdentifierInfo(word));
+      return token;
+    };
+  }
+
   static bool isUnrollPragma(const Token &token) {
     if (token.isNot(tok::annot_pragma_loop_hint)) return false;
     const Token &name = static_cast<PragmaLoopHintInfo *>(token.getAnnotationValue())->PragmaName;
@@ -72,18 +89,34 @@ private:
     if (ahead[end - 1].isNot(tok::identifier) ||
         !kernels.isTemplateName(ahead[end - 1].getIdentifierInfo()))
       return;
-    auto make = [&](tok::TokenKind kind, StringRef word = "") {
-      Token token;
-      token.startToken();
-      token.setKind(kind);
-      token.setLocation(result.getLocation());
-      if (!word.empty()) token.setIdentifierInfo(preprocessor.getIdentifierInfo(word));
-      return token;
-    };
+    auto make = maker(result);
     Token open = make(tok::l_paren), close = make(tok::r_paren);
     ahead.tokens.insert(ahead.tokens.begin() + 1,
                         {make(tok::kw___attribute, "__attribute__"), open, open,
                          make(tok::identifier, "global"), close, close});
+  }
+
+  /// NVRTC has no `offsetof`, so libraries write `&((T *)0)->member`. clang takes that as a constant
+  /// only in a choice by `__builtin_constant_p`.
+  void foldOffsets(Token &keyword) {
+    Lookahead ahead(preprocessor, keyword);
+    size_t end = 1;
+    bool hasOffset = false;
+    for (int depth = 0; ahead[end].isNot(tok::eof); end++) {
+      depth += ahead[end].is(tok::l_paren) - ahead[end].is(tok::r_paren);
+      if (depth == 0 || (depth == 1 && ahead[end].is(tok::comma) &&
+                         tok::isStringLiteral(ahead[end + 1].getKind())))
+        break;
+      hasOffset |= ahead[end].is(tok::arrow) && ahead[end - 1].is(tok::r_paren) &&
+                   ahead[end - 2].isOneOf(tok::numeric_constant, tok::kw_nullptr);
+    }
+    if (!hasOffset) return;
+    auto make = maker(keyword);
+    Token yes = make(tok::kw_true, "true");
+    ahead.tokens.insert(ahead.tokens.begin() + end, {make(tok::colon), yes});
+    ahead.tokens.insert(ahead.tokens.begin() + 2,
+                        {make(tok::identifier, "__builtin_constant_p"), make(tok::l_paren), yes,
+                         make(tok::r_paren), make(tok::question)});
   }
 
   /// In a template, nvcc passes over `using ::name;` where there is no such name. Eigen has one.
@@ -96,6 +129,24 @@ private:
     found.suppressDiagnostics();
     if (!sema.LookupQualifiedName(found, sema.Context.getTranslationUnitDecl()))
       ahead.tokens.erase(ahead.tokens.begin(), ahead.tokens.begin() + 3);
+  }
+
+  /// In a template, NVRTC looks for `space::name(...)` only when it instantiates the call. CCCL
+  /// has such calls of what it leaves out. They get a name that no instance will find.
+  void deferUndeclaredCall(Token &first) {
+    Lookahead ahead(preprocessor, first);
+    if (ahead[1].isNot(tok::coloncolon) || ahead[2].isNot(tok::identifier) ||
+        ahead[3].isNot(tok::l_paren))
+      return;
+    LookupResult outer(sema, ahead[0].getIdentifierInfo(), {}, Sema::LookupNestedNameSpecifierName);
+    LookupResult inner(sema, ahead[2].getIdentifierInfo(), {}, Sema::LookupOrdinaryName);
+    outer.suppressDiagnostics(), inner.suppressDiagnostics();
+    sema.LookupName(outer, sema.getCurScope());
+    auto *space = outer.getAsSingle<NamespaceDecl>();
+    if (!space || sema.LookupQualifiedName(inner, space)) return;
+    std::string name = (space->getName() + "::" + ahead[2].getIdentifierInfo()->getName()).str();
+    ahead[2].setIdentifierInfo(preprocessor.getIdentifierInfo(name));
+    ahead.tokens.erase(ahead.tokens.begin(), ahead.tokens.begin() + 2);
   }
 
   /// Editors put spaces within a launch's `<<<` and `>>>`.
@@ -138,6 +189,7 @@ private:
   Sema &sema;
   Preprocessor &preprocessor = sema.PP;
   const Kernels &kernels;
+  const bool isAtRunTime = StringRef(preprocessor.getPredefines()).contains("__CUDACC_RTC__");
   tok::TokenKind previous = tok::unknown;
   /// Within a launch's chevrons, the lists of template arguments that may be open.
   std::optional<unsigned> openAngles;

@@ -20,6 +20,14 @@ public:
     variable->addAttr(CUDADeviceAttr::Create(context, where.getRange()));
   }
 
+  /// Where the device is the default space. clang gives it the constants by itself.
+  void placeByDefault(VarDecl *variable, const AttributeCommonInfo &where) {
+    bool isConstant = variable->isConstexpr() || variable->getType().isConstQualified();
+    if (variable->isFileVarDecl() && !variable->hasAttr<CUDAConstantAttr>() &&
+        (!isConstant || variable->hasExternalStorage()))
+      makeDevice(variable, where);
+  }
+
   void makeShared(VarDecl *variable, const AttributeCommonInfo &where) {
     if (variable->hasLocalStorage() && sema.CUDA().CurrentTarget() == CUDAFunctionTarget::Host) {
       sema.Diag(where.getLoc(), diag::err_cuda_host_shared) << unsigned(CUDAFunctionTarget::Host);

@@ -16,6 +16,7 @@ mod load;
 mod locks;
 mod metadata;
 mod module;
+mod names;
 mod nvvm;
 mod pairs;
 mod primitive;

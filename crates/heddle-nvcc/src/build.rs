@@ -59,7 +59,7 @@ impl Build {
                 self.execute(&mut replay::step(&self.home.root(), &self.options, file, &object))
             }
             Goal::Preprocess | Goal::Rules => self.preprocess(&sources),
-            Goal::DeviceCode => self.for_each(&sources, "fatbin", |file, _, to| {
+            Goal::DeviceCode(extension) => self.for_each(&sources, extension, |file, _, to| {
                 self.write_rule(to, &self.write_device_code(file, to)?)
             }),
             Goal::HostSource => self.for_each(&sources, "cu.cpp.ii", |file, _, to| {
@@ -128,7 +128,7 @@ impl Build {
             eprintln!("#$ PATH={}", std::env::var("PATH").unwrap_or_default());
             eprintln!("#$ INCLUDES=\"-I{}\"", self.home.include().display());
             eprintln!("#$ LIBRARIES={}", quote(&self.library_folder_flag()));
-            eprintln!("#$ DEVICE=-arch compute_{}", self.options.architecture());
+            eprintln!("#$ DEVICE=-arch compute_{}", self.options.device.architecture());
         }
     }
 

@@ -93,12 +93,12 @@ impl Options {
                 }
             }
             "MP" => self.dependencies.phony_targets = true,
-            "fatbin" => self.aim_at(Goal::DeviceCode),
+            "cubin" | "fatbin" => self.aim_at(Goal::DeviceCode(name)),
             "cuda" => self.aim_at(Goal::HostSource),
             "c" => self.aim_at(Goal::Objects),
             "dc" | "dw" => {
                 self.aim_at(Goal::Objects);
-                self.relocatable = name == "dc";
+                self.device.relocatable = name == "dc";
             }
             "dlink" => self.aim_at(Goal::DeviceLink),
             "lib" => self.aim_at(Goal::Archive),
@@ -108,9 +108,9 @@ impl Options {
             "keep" => self.keep = true,
             "shared" => self.shared = true,
             "nodlink" => self.no_device_link = true,
-            "G" => self.device_debug = true,
-            "lineinfo" => self.line_info = true,
-            "use_fast_math" => self.fast_math = true,
+            "G" => self.device.debug = true,
+            "lineinfo" => self.device.line_info = true,
+            "use_fast_math" => self.device.fast_math = true,
             "v" => self.verbose = true,
             "dryrun" => (self.verbose, self.dry_run) = (true, true),
             "g" | "pg" | "w" | "Wno-deprecated-declarations" => self.host.push(format!("-{name}")),
@@ -168,15 +168,18 @@ impl Options {
                     }
                 }
             }
-            "arch" | "gencode" => self.architectures.extend(architectures(value)),
+            "arch" | "gencode" => {
+                let newest = &mut self.device.newest_architecture;
+                *newest = architectures(value).into_iter().chain(*newest).max();
+            }
             "cudart" => {
                 self.no_runtime =
                     choose(value, &[("none", true), ("shared", false), ("static", false)])?;
             }
-            "rdc" => self.relocatable = boolean(value)?,
-            "ftz" => self.flush_denormals = Some(boolean(value)?),
-            "fmad" => self.fuse_multiply_add = Some(boolean(value)?),
-            "prec-div" => self.precise_division = Some(boolean(value)?),
+            "rdc" => self.device.relocatable = boolean(value)?,
+            "ftz" => self.device.flush_denormals = Some(boolean(value)?),
+            "fmad" => self.device.fuse_multiply_add = Some(boolean(value)?),
+            "prec-div" => self.device.precise_division = Some(boolean(value)?),
             _ => choose(value, &[("64", ())])?,
         }
         Ok(())
@@ -258,7 +261,7 @@ mod tests {
 
     #[test]
     fn the_architecture_is_the_nearest_that_exists() {
-        let of = |line| parse(line).unwrap().architecture();
+        let of = |line| parse(line).unwrap().device.architecture();
         assert_eq!(
             [of(""), of("-arch sm_13"), of("-arch=sm_72"), of("-arch=native")],
             [75, 70, 70, 80]
@@ -272,7 +275,7 @@ mod tests {
     #[test]
     fn only_the_virtual_architecture_counts() {
         let options = parse("-gencode=arch=compute_70,code=[sm_75,sm_86]").unwrap();
-        assert_eq!(options.architecture(), 70);
+        assert_eq!(options.device.architecture(), 70);
     }
 
     #[test]
@@ -286,7 +289,7 @@ mod tests {
     fn preprocessing_wins_over_compiling() {
         assert_eq!(parse("-E -c").unwrap().goal, Goal::Preprocess);
         let options = parse("-MM -dc").unwrap();
-        assert!(options.goal == Goal::Rules && options.relocatable);
+        assert!(options.goal == Goal::Rules && options.device.relocatable);
     }
 
     #[test]

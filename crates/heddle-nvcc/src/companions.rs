@@ -52,6 +52,13 @@ const ALL: &[Companion] = &[
         is_of_driver: false,
     },
     Companion {
+        name: "nvrtc",
+        major: 12,
+        holder: "heddle_cuda",
+        exports: |function| function.starts_with("nvrtc"),
+        is_of_driver: false,
+    },
+    Companion {
         name: "nvidia-ml",
         major: 1,
         holder: "heddle_cuda",

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use heddle_compiler::{Kind, Program, Settings, Unit};
+use heddle_compiler::Unit;
 
 use crate::background::Background;
 use crate::build::{Build, report};
@@ -45,7 +45,7 @@ impl Build {
 
     pub fn write_device_code(&self, file: &Path, output: &Path) -> Result<Vec<Listing>> {
         let listing = self.listing()?;
-        if let Some(unit) = self.device_unit(file, &listing)? {
+        if let Some(unit) = self.device_unit(file, &listing.flags)? {
             write_unit(unit, output)?;
         }
         Ok(vec![listing])
@@ -90,7 +90,7 @@ impl Build {
             true => Some(Background::start(host_pass("/dev/stdin".as_ref(), &draft)?)?),
             false => None,
         };
-        let unit = self.device_unit(file, &device)?;
+        let unit = self.device_unit(file, &device.flags)?;
         match (early, unit) {
             (Some(mut early), Some(unit)) => {
                 early.feed(&container(unit)?);
@@ -113,7 +113,7 @@ impl Build {
     }
 
     fn embedding_flags(&self, file: &Path, unit: &Path) -> Result<Vec<OsString>> {
-        if !self.options.relocatable {
+        if !self.options.device.relocatable {
             let flags = ["-Xclang", "-fcuda-include-gpubinary", "-Xclang"].map(OsString::from);
             return Ok(flags.into_iter().chain([unit.into()]).collect());
         }
@@ -123,36 +123,12 @@ impl Build {
         let marker = relocatable::marker_flag(self.identity(file)?);
         Ok(vec![marker.into(), "--offload-new-driver".into(), "-Xclang".into(), embed])
     }
-
-    /// Runs the device pass. A dry run gives nothing.
-    fn device_unit(&self, file: &Path, listing: &Listing) -> Result<Option<Unit>> {
-        let Some(bitcode) = self.device_bitcode(file, &listing.flags)? else {
-            return Ok(None);
-        };
-        let options = &self.options;
-        Ok(Some(Unit {
-            language: heddle_compiler::Language::Cuda,
-            kind: if options.relocatable { Kind::Object } else { Kind::Executable },
-            settings: Settings {
-                optimize: !options.device_debug,
-                debug: options.device_debug || options.line_info,
-                uniform_groups: true,
-                flush_denormals: options.flush_denormals.unwrap_or(options.fast_math),
-                ..Settings::default()
-            },
-            bitcode,
-        }))
-    }
 }
 
 pub fn write_unit(unit: Unit, output: &Path) -> Result<()> {
     fs::write(output, container(unit)?).with_context(|| output.display().to_string())
 }
 
-/// A unit that is complete is built, so that its errors show now and its first run starts sooner.
 fn container(unit: Unit) -> Result<Vec<u8>> {
-    if unit.kind != Kind::Executable {
-        return Ok(unit.to_bytes());
-    }
-    Ok(Program::build(unit).and_then(|program| program.to_image()).map_err(report)?)
+    Ok(heddle_compiler::to_image(unit).map_err(report)?)
 }

@@ -5,6 +5,7 @@ const SWITCHES: &[(&str, &str)] = &[
     ("arch-ls", "list-gpu-arch"),
     ("c", "compile"),
     ("code-ls", "list-gpu-code"),
+    ("cubin", "cubin"),
     ("cuda", "cuda"),
     ("cuda-home", "cuda-home"),
     ("dc", "device-c"),
@@ -156,8 +157,7 @@ const IGNORED_VALUED: &[(&str, &str)] = &[
 ];
 
 /// These ask for code that only a GPU runs.
-const REFUSED: &[(&str, &str)] =
-    &[("cubin", "cubin"), ("ltoir", "ltoir"), ("optix-ir", "optix-ir"), ("ptx", "ptx")];
+const REFUSED: &[(&str, &str)] = &[("ltoir", "ltoir"), ("optix-ir", "optix-ir"), ("ptx", "ptx")];
 
 /// The values of `-Werror`.
 pub const WARNING_KINDS: &[&str] = &[

@@ -4,8 +4,8 @@
 use std::path::Path;
 
 use anyhow::Result;
+use heddle_compiler::cuda::RELEASE;
 
-use crate::CUDA_RELEASE;
 use crate::generated::{Scratch, c_compiler, keep_current};
 
 /// The runtime library exports each entry point a second time with this prefix, since a front's own
@@ -80,7 +80,7 @@ fn symbols(entry: &str) -> Vec<(String, String)> {
     } else if has(&["Memcpy", "Memset"]) && !has(&["Graph"]) {
         symbols.push((format!("{name}_ptds"), format!("{PER_THREAD}{entry}")));
     } else if name.starts_with("nvJitLink") {
-        let (major, latest) = CUDA_RELEASE;
+        let (major, latest) = RELEASE;
         symbols
             .extend((0..=latest).map(|minor| (format!("__{name}_{major}_{minor}"), entry.into())));
     }

@@ -46,7 +46,6 @@ const ABSENT: &[(&str, &str)] = &[
     ("cuSPARSE", "cusparse.h cusparse_v2.h"),
     ("cuSOLVER", "cusolverDn.h cusolverSp.h"),
     ("NPP", "npp.h"),
-    ("NVRTC", "nvrtc.h"),
     ("graphics interoperability", "cuda_gl_interop.h"),
 ];
 
@@ -77,7 +76,7 @@ impl Home {
         self.root().join("heddle/include")
     }
 
-    /// A file that changes whenever any of the toolkit's headers does.
+    /// A file that changes whenever the plugin or any of the toolkit's headers does.
     pub fn stamp(&self) -> PathBuf {
         self.root().join("heddle/headers.stamp")
     }
@@ -125,7 +124,7 @@ impl Home {
             update(&self.include().join(path), text)?;
         }
         let mut state = DefaultHasher::new();
-        (&headers, cccl::pin(&self.root())).hash(&mut state);
+        (&headers, heddle_dialect::PLUGIN, cccl::pin(&self.root())).hash(&mut state);
         update(&self.stamp(), format!("{:x}\n", state.finish()))?;
 
         let outermost: BTreeSet<_> =

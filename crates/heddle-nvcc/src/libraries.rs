@@ -4,16 +4,18 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::Result;
+use heddle_compiler::cuda::RELEASE;
 
 use crate::files::{link, update};
 use crate::fronts::{Front, IN_NVVM, SECOND_NAME};
 use crate::generated::exported_functions;
-use crate::{CUDA_RELEASE, companions, static_runtime};
+use crate::{companions, static_runtime};
 
 pub const RUNTIME_LIBRARY: &str = "heddle_cuda";
 
 /// Builds name these out of habit. The headers or the runtime library hold what they would.
-const EMPTY: &[&str] = &["cudadevrt", "culibos", "nvToolsExt"];
+const EMPTY: &[&str] =
+    &["cudadevrt", "culibos", "nvrtc-builtins", "nvrtc-builtins_static", "nvToolsExt"];
 
 pub fn lay_out(toolkit: &Path) -> Result<()> {
     let libraries = toolkit.join("lib64");
@@ -47,7 +49,7 @@ fn lay_out_fronts(toolkit: &Path, functions: &[String]) -> Result<()> {
     let all = Front { file: soname, soname, is_versioned: false, exports: |_| true };
     all.lay_out(toolkit, RUNTIME_LIBRARY, functions)?;
 
-    let (major, minor) = CUDA_RELEASE;
+    let (major, minor) = RELEASE;
     let soname = &format!("libcudart.so.{major}");
     let file = &format!("{soname}.{minor}.0");
     let is_of_runtime =

@@ -21,7 +21,6 @@ const ABSENT: &[&str] = &[
     "cusparse",
     "nccl",
     "npp",
-    "nvrtc",
     "cupti",
     "cutensor",
     "nvjpeg",

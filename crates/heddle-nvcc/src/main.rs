@@ -34,13 +34,12 @@ mod version;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
 
+use heddle_compiler::cuda::ARCHITECTURES;
+
 use crate::build::{Build, ToolFailed};
 use crate::home::Home;
 use crate::options::Question;
 use crate::replay::Request;
-
-/// The release of CUDA whose interfaces the headers follow, as major and minor version.
-const CUDA_RELEASE: (u32, u32) = (12, 8);
 
 fn main() -> ExitCode {
     run().unwrap_or_else(|error| match error.downcast_ref::<ToolFailed>() {
@@ -65,7 +64,7 @@ fn run() -> anyhow::Result<ExitCode> {
         Some(Question::Version) => print!("{}", version::banner()),
         Some(Question::Home) => println!("{}", Home::prepare()?.root().display()),
         Some(Question::Architectures(prefix)) => {
-            options::ARCHITECTURES.iter().for_each(|number| println!("{prefix}_{number}"));
+            ARCHITECTURES.iter().for_each(|number| println!("{prefix}_{number}"));
         }
         None => Build::new(options, Home::prepare()?)?.run()?,
     }

@@ -2,9 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-/// The values of `__CUDA_ARCH__`, in tens. The device reports the last.
-pub const ARCHITECTURES: [u32; 3] = [70, 75, 80];
-const DEFAULT_ARCHITECTURE: u32 = 75;
+use heddle_compiler::cuda::DevicePass;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Question {
@@ -19,7 +17,8 @@ pub enum Goal {
     Preprocess,
     /// Make rules that list what the sources read.
     Rules,
-    DeviceCode,
+    /// Heddle's container, in a file with this extension.
+    DeviceCode(&'static str),
     HostSource,
     Objects,
     DeviceLink,
@@ -78,29 +77,16 @@ pub struct Options {
     pub library_folders: Vec<PathBuf>,
     pub run_arguments: Vec<String>,
     pub shared: bool,
-    pub relocatable: bool,
     pub no_device_link: bool,
     pub no_runtime: bool,
-    pub device_debug: bool,
-    pub line_info: bool,
-    pub fast_math: bool,
-    pub flush_denormals: Option<bool>,
-    pub precise_division: Option<bool>,
-    pub fuse_multiply_add: Option<bool>,
+    pub device: DevicePass,
     pub verbose: bool,
     pub dry_run: bool,
     pub keep: bool,
-    pub architectures: Vec<u32>,
     pub forward_unknown: bool,
 }
 
 impl Options {
-    /// The newest architecture that was asked for and that the device can run.
-    pub fn architecture(&self) -> u32 {
-        let newest = self.architectures.iter().copied().max().unwrap_or(DEFAULT_ARCHITECTURE);
-        ARCHITECTURES.into_iter().rfind(|&known| known <= newest).unwrap_or(ARCHITECTURES[0])
-    }
-
     /// `None` for a file that goes to the linker.
     pub fn language_of(&self, file: &Path) -> Option<Language> {
         match file.extension().and_then(|extension| extension.to_str()) {

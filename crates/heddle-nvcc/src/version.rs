@@ -1,10 +1,10 @@
 //! The toolkit's version, in the forms that build systems read.
 
-use crate::CUDA_RELEASE;
+use heddle_compiler::cuda::RELEASE;
 
 /// Scripts go by nvcc's words, by the fourth line, by the first number or by the last `V`.
 pub fn banner() -> String {
-    let (major, minor) = CUDA_RELEASE;
+    let (major, minor) = RELEASE;
     let heddle = env!("CARGO_PKG_VERSION");
     format!(
         "heddle-nvcc, in the place of nvcc: NVIDIA (R) Cuda compiler driver\n\
@@ -17,7 +17,7 @@ pub fn banner() -> String {
 
 /// The name and text of each file that states it.
 pub fn files() -> [(&'static str, String); 2] {
-    let (major, minor) = CUDA_RELEASE;
+    let (major, minor) = RELEASE;
     let parts = ["cuda", "cuda_cudart", "cuda_nvcc"].map(|part| {
         format!(
             "   \"{part}\" : {{\n      \"name\" : \"Heddle\",\n      \

@@ -15,6 +15,7 @@ use crate::{Failure, Options, Source};
 pub(crate) use ir::read_ir;
 use process::Clang;
 pub use process::retire_standby;
+pub(crate) use process::{cap_memory, front_end};
 
 const ARGUMENTS: &[&str] = &[
     "-triple=spir64",
@@ -133,7 +134,7 @@ fn file_arguments(source: &Source, scratch: &Path) -> io::Result<Vec<OsString>> 
 }
 
 /// Quotes each argument so that clang reads it back byte for byte.
-fn response_file<'a>(arguments: impl IntoIterator<Item = &'a OsString>) -> Vec<u8> {
+pub(crate) fn response_file<'a>(arguments: impl IntoIterator<Item = &'a OsString>) -> Vec<u8> {
     let mut text = Vec::new();
     for argument in arguments {
         text.push(b'"');

@@ -63,12 +63,8 @@ impl Clang {
 
     fn start(program: &Path) -> io::Result<Self> {
         let (reader, writer) = io::pipe()?;
-        let child = Command::new(program)
-            .args(["-cc1", "@/dev/stdin"])
-            // What the host preloads, such as a sanitizer or another C++ runtime, is its own.
-            .env_remove("LD_PRELOAD")
-            // Out of the host's group, it does not die of a Ctrl-C that the host survives.
-            .process_group(0)
+        let child = front_end(program)
+            .arg("@/dev/stdin")
             .stdin(reader.try_clone()?)
             .stdout(Stdio::null())
             .stderr(Stdio::piped())
@@ -121,8 +117,18 @@ impl Read for Errors {
     }
 }
 
+/// clang's front end, set apart from the host.
+pub(crate) fn front_end(program: &Path) -> Command {
+    let mut command = Command::new(program);
+    // What the host preloads, such as a sanitizer or another C++ runtime, is its own.
+    command.arg("-cc1").env_remove("LD_PRELOAD");
+    // Out of the host's group, it does not die of a Ctrl-C that the host survives.
+    command.process_group(0);
+    command
+}
+
 /// A few lines of macros can expand without bound. clang should fail before the machine does.
-fn cap_memory(child: &Child) {
+pub(crate) fn cap_memory(child: &Child) {
     let inherited = getrlimit(Resource::Data).current.unwrap_or(u64::MAX);
     let most = Some(inherited.min(MAX_FRONT_END_BYTES));
     let limit = Rlimit { current: most, maximum: most };

@@ -13,9 +13,9 @@ fn cause(bytes: &[u8]) -> Cause {
 
 #[test]
 fn a_text_gives_its_unit_back_and_names_what_clients_seek() {
-    let unit = unit("__attribute__((device)) int elsewhere(int); *p = elsewhere(n);");
+    let unit = unit(r#"__attribute__((device)) int f(int) asm("elsewhere"); *p = f(n);"#);
     let text = to_text(&unit, 75).unwrap();
-    for line in [".target sm_75", ".visible .entry k();", ".extern .func _Z9elsewherei();"] {
+    for line in [".target sm_75", ".visible .entry k();", ".extern .func elsewhere();"] {
         assert!(text.lines().any(|found| found == line), "{line}");
     }
     let windows = format!("\u{feff}{}\0left over", text.replace('\n', "\r\n"));
@@ -46,7 +46,7 @@ fn a_length_is_found_without_reading_past_the_end() {
 fn what_cannot_be_loaded_has_its_cause() {
     let opencl = crate::compile("kernel void k() {}", "").unwrap().unit.to_bytes();
     let later = STORED.replace("container 1", "container 2");
-    let damaged = STORED.replacen("AAAA", "AAAB", 1);
+    let damaged = STORED.replacen("QoBAAAAAQIB", "QoBAAAAAQIA", 1);
     let edited = format!("{STORED}.global .b32 more;\n");
     let cases: [(&[u8], _); 10] = [
         (b"", Cause::InvalidImage),

@@ -68,6 +68,7 @@ extern "C" __device__ __attribute__((weak, nodebug)) void __cxa_pure_virtual() {
 #include "warp.h"
 
 /* Programs rely on getting these with nvcc. */
+#ifndef __CUDACC_RTC__
 #include <assert.h>
 #include <ctype.h>
 #include <math.h>
@@ -79,6 +80,7 @@ extern "C" __device__ __attribute__((weak, nodebug)) void __cxa_pure_virtual() {
 #include <utility>
 
 #include "host_math.h"
+#endif
 
 /* Barriers and fences. __syncthreads is built into clang. */
 

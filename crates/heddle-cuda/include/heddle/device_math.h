@@ -11,7 +11,11 @@ template <class __Result> struct __heddle_if<true, __Result> { typedef __Result 
 #define __HEDDLE_MATH_FOR(name, single, signature)                                                 \
   signature(double, name, name) signature(float, name##f, single) signature(float, name, single)
 #define __HEDDLE_MATH(name, signature) __HEDDLE_MATH_FOR(name, name##f, signature)
+#ifdef __CUDACC_RTC__
+#define __HEDDLE_STD(name)
+#else
 #define __HEDDLE_STD(name) namespace std { using ::name; }
+#endif
 
 #define __HEDDLE_T_T(T, name, symbol) __HEDDLE_LIBRARY(T, name, symbol, T)
 #define __HEDDLE_T_TT(T, name, symbol) __HEDDLE_LIBRARY(T, name, symbol, T, T)
@@ -90,7 +94,7 @@ __HEDDLE_TO_LONG(lrint) __HEDDLE_TO_LONG(lround)
 
 #define __HEDDLE_SCALBLN(T, name, symbol)                                                          \
   __HEDDLE_DEVICE T name(T __x, long __n) {                                                        \
-    return scalbn(__x, (int)(__n > INT_MAX ? INT_MAX : __n < INT_MIN ? INT_MIN : __n));            \
+    return scalbn(__x, (int)(__n > __INT_MAX__ ? __INT_MAX__ : __n < -__INT_MAX__ ? -__INT_MAX__ : __n)); \
   }
 __HEDDLE_OTHER(scalbln, __HEDDLE_SCALBLN)
 

@@ -51,3 +51,6 @@ __HEDDLE_LAMBDA_TRAIT(__heddle_typed_device_lambda)
 
 /* This shows the plugin each declaration of a function. */
 #pragma clang attribute __heddle.push(__attribute__((heddle_function)), apply_to = function)
+#ifdef __CUDACC_RTC__
+#pragma clang attribute __heddle.push(__attribute__((heddle_variable)), apply_to = variable(is_global))
+#endif

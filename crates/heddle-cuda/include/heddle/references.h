@@ -33,6 +33,7 @@ template <class __R> __HEDDLE_DEVICE unsigned long long __handle(const __R &__re
 
 } // namespace __heddle_references
 
+#ifndef __CUDACC_RTC__
 inline cudaError_t cudaBindTexture(size_t *offset, const textureReference &reference,
                                    const void *pointer, const cudaChannelFormatDesc &channels,
                                    size_t size = ~0u) {
@@ -72,3 +73,4 @@ inline cudaError_t cudaGetTextureAlignmentOffset(size_t *offset,
 __HEDDLE_BIND(cudaBindTextureToArray, textureReference, cudaArray_const_t)
 __HEDDLE_BIND(cudaBindTextureToMipmappedArray, textureReference, cudaMipmappedArray_const_t)
 __HEDDLE_BIND(cudaBindSurfaceToArray, surfaceReference, cudaArray_const_t)
+#endif

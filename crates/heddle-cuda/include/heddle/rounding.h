@@ -2,9 +2,11 @@
    which keeps what any later, coarser rounding depends on. */
 #pragma once
 
+#ifndef __CUDACC_RTC__
 #include <cstring>
 #include <type_traits>
 #include <utility>
+#endif
 
 #include "../cuda_runtime.h"
 
@@ -18,9 +20,12 @@ template <class __To, class __From> __HEDDLE_BOTH __To __heddle_bits(__From __fr
   return __to;
 }
 
+template <size_t> struct __heddle_unsigned { typedef unsigned type; };
+template <> struct __heddle_unsigned<8> { typedef unsigned long long type; };
+
 /* Makes `nearest` odd if the exact value lies `error` beyond it. */
 template <class __T, class __Error> __HEDDLE_BOTH __T __heddle_make_odd(__T __nearest, __Error __error) {
-  typedef typename std::conditional<sizeof(__T) == 4, unsigned, unsigned long long>::type __Bits;
+  typedef typename __heddle_unsigned<sizeof(__T)>::type __Bits;
   __Bits __bits = __heddle_bits<__Bits>(__nearest);
   bool __inexact = __builtin_islessgreater(__error, (__Error)0);
   bool __too_large = (__error < 0) != (bool)(__bits >> (8 * sizeof __bits - 1));

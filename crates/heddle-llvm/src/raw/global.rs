@@ -55,6 +55,11 @@ impl Value {
         unsafe { llvm_sys::comdat::LLVMSetComdat(self.0, std::ptr::null_mut()) };
     }
 
+    pub fn rename(self, name: &str) {
+        // SAFETY: the name comes with its length, and is copied.
+        unsafe { LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()) }
+    }
+
     pub fn set_align(self, align: u32) {
         llvm!(LLVMSetAlignment(self.0, align));
     }

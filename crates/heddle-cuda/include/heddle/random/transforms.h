@@ -1,7 +1,9 @@
 /* From random bits to numbers of each distribution. Nothing here has a state. */
 #pragma once
 
+#ifndef __CUDACC_RTC__
 #include <math.h>
+#endif
 
 #include "../../vector_functions.h"
 
