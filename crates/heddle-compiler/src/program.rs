@@ -206,6 +206,6 @@ fn translate_ptx(llvm: &mut heddle_llvm::Module) -> Result<(), heddle_llvm::Erro
         let heddle_llvm::InlineAsm { ref text, ref constraints, is_volatile } = *asm;
         let (symbol, result, inputs) = (&site.symbol, &site.result, &inputs.collect::<Vec<_>>());
         let asm = Asm { symbol, text, constraints, is_volatile, result, inputs, lasting };
-        heddle_ptx::translate(&asm).map_err(|error| error.to_string())
+        heddle_ptx::translate_asm(&asm).map_err(|error| error.to_string())
     })
 }

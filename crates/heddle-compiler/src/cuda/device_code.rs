@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::ptx::compile_ptx;
 use super::refusal::{Cause, Refusal};
 use super::text;
 use crate::limits::MAX_BITCODE_BYTES;
@@ -68,9 +69,7 @@ impl<'a> DeviceCode<'a> {
         match self {
             DeviceCode::Container(bytes) => cuda_unit(bytes),
             DeviceCode::ContainerAsText(bytes) => cuda_unit(bytes),
-            DeviceCode::Ptx(_) => {
-                Err(Refusal::new(Cause::InvalidPtx, "Heddle does not support whole modules of PTX"))
-            }
+            DeviceCode::Ptx(text) => compile_ptx(text),
         }
     }
 

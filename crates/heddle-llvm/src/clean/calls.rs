@@ -6,6 +6,7 @@
 use heddle_ir::{HostFunction, Primitive};
 use rustc_hash::FxHashMap;
 
+use super::conventions::convert_call;
 use crate::raw::{Builder, FUNCTION, ModuleRef, Opcode, Type, Value, ValueKind};
 
 /// C++ keeps a flag in the low bits of a pointer to a member function.
@@ -21,7 +22,7 @@ pub fn make_direct(module: ModuleRef) {
         let (callee, ty) = (call.callee(), call.call_type());
         call.use_c_convention();
         if callee.is_function() {
-            if callee.value_type() != ty {
+            if callee.value_type() != ty && !convert_call(&builder, call, callee) {
                 adapt(&builder, call, callee, call.args());
             }
         } else if callee.kind() != ValueKind::LLVMInlineAsmValueKind && !ty.is_variadic() {

@@ -7,11 +7,13 @@
 mod calls;
 mod components;
 mod contract;
+mod conventions;
 mod copies;
 mod cuda;
 mod flow;
 mod inline;
 mod notes;
+mod pointers;
 mod prune;
 mod registers;
 mod tame;
@@ -65,6 +67,9 @@ impl Module<'_> {
         inline::inline_calls(self.raw)?;
         registers::make_private(self.raw);
         self.run_passes(&format!("function({simplify})"))?;
+        if self.language() == heddle_ir::Language::Cuda {
+            pointers::recover(self.raw, simplify)?;
+        }
         notes::drop_needless(self.raw, simplify)?;
         copies::read_originals(self.raw);
         copies::copy_in_kernels(self.raw);

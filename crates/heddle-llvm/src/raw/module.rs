@@ -33,7 +33,11 @@ impl ContextRef {
     }
 
     pub fn pointer(self) -> Type {
-        Type(llvm!(LLVMPointerTypeInContext(self.0, 0)))
+        self.pointer_in(0)
+    }
+
+    pub fn pointer_in(self, space: u32) -> Type {
+        Type(llvm!(LLVMPointerTypeInContext(self.0, space)))
     }
 
     pub fn metadata_kind(self, name: &str) -> u32 {
@@ -171,6 +175,13 @@ impl ModuleRef {
         llvm!(LLVMSetInitializer(variable.0, content.0));
         variable.set_linkage(llvm_sys::LLVMLinkage::LLVMPrivateLinkage);
         variable
+    }
+
+    /// Declares an array of bytes without a size.
+    pub fn declare_bytes(self, name: &str, space: u32) -> Value {
+        let ty = self.context().int(8).array(0);
+        // SAFETY: the name ends in a NUL, and is copied.
+        Value(unsafe { LLVMAddGlobalInAddressSpace(self.0, ty.0, c_string(name).as_ptr(), space) })
     }
 
     pub fn declare(self, name: &str, ty: Type) -> Value {

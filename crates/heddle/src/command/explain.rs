@@ -4,6 +4,7 @@ use std::fs;
 use std::io::Write;
 
 use anyhow::{Context, Result, ensure};
+use heddle_compiler::cuda::DeviceCode;
 use heddle_compiler::{Backend, KernelInfo, Language, Options, Program, Source, Stage};
 use heddle_ir::abi::{Grid, MAX_GROUP_SIZE};
 use heddle_ir::{Module, source_name};
@@ -81,7 +82,7 @@ impl Explain {
         let input = &self.input;
         if input.is_device_code() {
             let image = fs::read(&input.file).with_context(|| input.file.display().to_string())?;
-            return Ok(input.compiling(|| Program::from_image(&image))?);
+            return Ok(input.compiling(|| DeviceCode::read(&image)?.program())?);
         }
         if input.is_cuda() {
             let file = tempfile::NamedTempFile::new()?;

@@ -39,9 +39,11 @@ impl Input {
         self.file.extension().is_some_and(|extension| extension == "cu")
     }
 
-    /// Whether it is what `nvcc -fatbin` wrote.
+    /// Whether it is PTX, or a container that `nvcc` wrote.
     pub fn is_device_code(&self) -> bool {
-        self.file.extension().is_some_and(|extension| extension == "fatbin")
+        self.file
+            .extension()
+            .is_some_and(|end| ["cubin", "fatbin", "ptx"].iter().any(|it| end == *it))
     }
 
     /// All of the compiler's options, a word each.

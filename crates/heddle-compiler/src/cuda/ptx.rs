@@ -1,0 +1,34 @@
+//! Compiles a whole module of PTX.
+
+use heddle_llvm::Context;
+use heddle_ptx::{Error, ModuleError};
+
+use super::refusal::{Cause, Refusal};
+use crate::cache::{Key, cached};
+use crate::isolate::isolate;
+use crate::{Kind, Language, Settings, Unit, log};
+
+/// What messages and line tables call the text.
+const NAME: &str = "<ptx>";
+
+/// Names may stay undefined until [`Program::build`](crate::Program::build).
+pub fn compile_ptx(text: &str) -> Result<Unit, Refusal> {
+    let make = || {
+        let translate = || match heddle_ptx::translate_module(text, NAME) {
+            Ok(llvm) => Ok(Ok(Context::new().parse_text(&llvm)?.to_bitcode())),
+            Err(error) => Ok(Err(refusal(error))),
+        };
+        isolate(translate).map_err(|failure| Refusal::new(Cause::InvalidPtx, failure.log))?
+    };
+    let bitcode = log::stage(|_| "translate PTX".into(), || cached(Key::of(("ptx", text)), make))?;
+    let settings = Settings { uniform_groups: true, ..Settings::default() };
+    Ok(Unit { language: Language::Cuda, kind: Kind::Executable, settings, bitcode })
+}
+
+fn refusal(ModuleError { line, cause }: ModuleError) -> Refusal {
+    let status = match cause {
+        Error::Version(_) => Cause::UnsupportedPtxVersion,
+        _ => Cause::InvalidPtx,
+    };
+    Refusal::new(status, format!("{NAME}:{line}: error: {cause}\n"))
+}

@@ -1,0 +1,246 @@
+//! Finds which integers of a function are addresses, and where those come from.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::markers::Marker;
+use crate::clean::Numbering;
+use crate::raw::Opcode::*;
+use crate::raw::{AttributeSite, Value};
+
+pub const SHARED_SPACE: u32 = 3;
+/// How far into an expression the search for its zero bits looks.
+const DEPTH: u32 = 6;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    /// Null or nought, as a register is before its first write.
+    Zero,
+    /// Too narrow or too much computed to be an address.
+    Number,
+    /// 64 bits from outside the function, which may be either.
+    Opaque,
+    /// Computed from a pointer.
+    Address(Origin),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Origin {
+    pub region: Region,
+    /// The pointer that numbers were added to, if it is always the same.
+    pub start: Option<Value>,
+    /// Whether only the low 32 bits are the address's.
+    pub is_short: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Region {
+    Private,
+    Shared,
+    /// Any other variable of the program.
+    Variable,
+    /// What the host has passed to the kernel.
+    Passed,
+    Unknown,
+}
+
+/// What is left of an address that was computed in some other way than by adding numbers.
+const OBSCURE: Class =
+    Class::Address(Origin { region: Region::Unknown, start: None, is_short: false });
+
+pub struct Origins {
+    classes: FxHashMap<Value, Class>,
+    /// The objects whose addresses get out of sight, and so may be part of any number.
+    exposed: FxHashSet<(Region, Option<Value>)>,
+}
+
+impl Origins {
+    pub fn of(function: Value) -> Origins {
+        let numbering = Numbering::new(function);
+        let blocks = numbering.graph.order().iter().map(|&block| numbering.blocks[block]);
+        let instructions: Vec<Value> = blocks.flat_map(|block| block.instructions()).collect();
+        let mut origins = Origins { classes: FxHashMap::default(), exposed: FxHashSet::default() };
+        // The class of a phi only ever rises, so this ends.
+        let mut is_settled = false;
+        while !std::mem::replace(&mut is_settled, true) {
+            for &integer in instructions.iter().filter(|value| value.ty().is_int()) {
+                let class = origins.derive(integer);
+                is_settled &= origins.classes.insert(integer, class) == Some(class);
+            }
+        }
+        instructions.into_iter().for_each(|user| origins.note_exposed(user));
+        origins
+    }
+
+    pub fn class(&self, value: Value) -> Class {
+        match value.is_instruction() {
+            true => self.classes.get(&value).copied().unwrap_or(Class::Zero),
+            false => self.derive(value),
+        }
+    }
+
+    /// Whether the numbers that were added cannot have led into an object of another region, or
+    /// into another object that LLVM can tell from this one.
+    pub fn stays_in_its_object(&self, origin: Origin) -> bool {
+        self.exposed.iter().all(|&(region, object)| match origin.region {
+            Region::Passed | Region::Unknown => region == Region::Variable,
+            own => {
+                region != own
+                    || object.is_some() && object == origin.start.map(|it| self.object(it))
+            }
+        })
+    }
+
+    /// Of a sum or difference that is an address moved by a number, those two operands.
+    pub fn as_moved(&self, value: Value) -> Option<(Value, Value)> {
+        let opcode = value.opcode().filter(|it| matches!(it, LLVMAdd | LLVMSub | LLVMOr))?;
+        let (a, b) = (value.operand(0), value.operand(1));
+        let moves = |address: Value, by: Value| match (self.class(address), self.class(by)) {
+            (Class::Opaque | Class::Address(_), Class::Zero | Class::Number) => true,
+            (Class::Address(origin), Class::Opaque) => origin.region == Region::Passed,
+            _ => false,
+        };
+        let fills_zeros = || b.as_int().is_some_and(|bits| bits >> zero_bits(a, DEPTH) == 0);
+        match opcode {
+            LLVMAdd if moves(b, a) => Some((b, a)),
+            LLVMOr if !fills_zeros() => None,
+            _ => moves(a, b).then_some((a, b)),
+        }
+    }
+
+    fn derive(&self, value: Value) -> Class {
+        if value.is_zero() || value.is_undefined() {
+            return Class::Zero;
+        }
+        let bits = value.ty().int_bits();
+        let from_outside = if bits == 64 { Class::Opaque } else { Class::Number };
+        let Some(opcode) = value.opcode() else {
+            return if value.is_constant() { Class::Number } else { from_outside };
+        };
+        if let Some((address, _)) = self.as_moved(value) {
+            return self.class(address);
+        }
+        let integers = || value.operands().filter(|it| it.ty().is_int()).map(|it| self.class(it));
+        let is_address = |class: Class| matches!(class, Class::Address(_));
+        match opcode {
+            LLVMPHI => integers().fold(self.class(value), join),
+            LLVMSelect => join(self.class(value.operand(1)), self.class(value.operand(2))),
+            LLVMICmp => Class::Number,
+            LLVMPtrToInt => resized(Class::Address(self.origin(value.operand(0))), bits),
+            LLVMTrunc | LLVMZExt | LLVMSExt => resized(self.class(value.operand(0)), bits),
+            LLVMSub if self.is_distance(value) => Class::Number,
+            _ if integers().any(is_address) => OBSCURE,
+            LLVMMul | LLVMShl | LLVMLShr | LLVMAShr | LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem => {
+                Class::Number
+            }
+            LLVMAdd | LLVMSub | LLVMAnd | LLVMOr | LLVMXor | LLVMFreeze => {
+                integers().fold(Class::Number, join)
+            }
+            _ => from_outside,
+        }
+    }
+
+    /// Whether it is the difference of two addresses with one start.
+    fn is_distance(&self, difference: Value) -> bool {
+        match [0, 1].map(|index| self.class(difference.operand(index))) {
+            [Class::Address(a), Class::Address(b)] => a == b && a.start.is_some(),
+            _ => false,
+        }
+    }
+
+    fn origin(&self, pointer: Value) -> Origin {
+        let object = pointer.base();
+        let region = match (Marker::of(object), object.function_of_param()) {
+            (Some(marker), _) => match self.class(object.operand(0)) {
+                _ if marker == Marker::Shared => Region::Shared,
+                Class::Address(origin) => origin.region,
+                _ if is_passed(object.operand(0)) => Region::Passed,
+                _ => Region::Unknown,
+            },
+            _ if object.is(LLVMAlloca) => Region::Private,
+            _ if object.is_variable() && object.ty().address_space() == SHARED_SPACE => {
+                Region::Shared
+            }
+            _ if object.is_variable() => Region::Variable,
+            _ if is_passed(object) => Region::Passed,
+            _ => Region::Unknown,
+        };
+        Origin { region, start: Some(pointer), is_short: false }
+    }
+
+    fn note_exposed(&mut self, user: Value) {
+        let is_followed = user.is(LLVMICmp)
+            || user.is(LLVMSub) && self.is_distance(user)
+            || Marker::of(user).is_some();
+        for operand in user.operands().filter(|operand| operand.ty().is_int()) {
+            if let Class::Address(Origin { region, start, .. }) = self.class(operand)
+                && matches!(region, Region::Private | Region::Shared | Region::Variable)
+                && !is_followed
+                && !matches!(self.classes.get(&user), Some(Class::Address(it)) if it.region == region)
+            {
+                self.exposed.insert((region, start.map(|start| self.object(start))));
+            }
+        }
+    }
+
+    /// Looks through markers too.
+    fn object(&self, pointer: Value) -> Value {
+        let object = pointer.base();
+        match Marker::of(object).map(|_| self.class(object.operand(0))) {
+            Some(Class::Address(Origin { start: Some(start), .. })) => self.object(start),
+            _ => object,
+        }
+    }
+}
+
+/// Whether the host gave the kernel this very value, alone or in a struct.
+pub fn is_passed(value: Value) -> bool {
+    let (param, in_struct) =
+        if value.is(LLVMLoad) { (value.operand(0).base(), true) } else { (value, false) };
+    let Some(kernel) = param.function_of_param().filter(|it| it.is_kernel()) else { return false };
+    let index = kernel.params().iter().position(|&other| other == param);
+    index.is_some_and(|at| kernel.has_attribute(AttributeSite::param(at), "byval") == in_struct)
+}
+
+fn join(a: Class, b: Class) -> Class {
+    use Class::*;
+    match (a, b) {
+        (Zero, other) | (other, Zero) => other,
+        (Address(a), Address(b)) if a.region == b.region => Address(Origin {
+            region: a.region,
+            start: a.start.filter(|_| a.start == b.start),
+            is_short: a.is_short || b.is_short,
+        }),
+        (Address(_), _) | (_, Address(_)) => OBSCURE,
+        (Number, Number) => Number,
+        _ => Opaque,
+    }
+}
+
+fn resized(class: Class, bits: u32) -> Class {
+    match class {
+        Class::Address(origin) if origin.region == Region::Shared && bits == 32 => {
+            Class::Address(Origin { is_short: true, ..origin })
+        }
+        Class::Address(_) if bits == 64 => class,
+        Class::Address(_) => OBSCURE,
+        _ => Class::Number,
+    }
+}
+
+/// How many of the lowest bits are known to be zero, up to 32. LLVM writes `|` for `+` there.
+fn zero_bits(value: Value, depth: u32) -> u32 {
+    let operand = |index| zero_bits(value.operand(index), depth - 1);
+    let zeros = match (value.as_int(), value.opcode()) {
+        (Some(bits), _) => bits.trailing_zeros(),
+        _ if value.is_variable() || value.is(LLVMAlloca) => value.align().max(1).ilog2(),
+        _ if depth == 0 => 0,
+        (_, Some(LLVMPtrToInt | LLVMAddrSpaceCast | LLVMTrunc | LLVMZExt | LLVMSExt)) => operand(0),
+        (_, Some(LLVMCall)) if Marker::of(value).is_some() => operand(0),
+        (_, Some(LLVMAdd | LLVMSub | LLVMOr)) => operand(0).min(operand(1)),
+        (_, Some(LLVMAnd)) => operand(0).max(operand(1)),
+        (_, Some(LLVMMul)) => operand(0) + operand(1),
+        (_, Some(LLVMShl)) => value.operand(1).as_int().map_or(0, |by| by.min(32) as u32),
+        _ => 0,
+    };
+    zeros.min(32)
+}

@@ -1,0 +1,184 @@
+//! Repeats the computation of an address with pointers, beside the one with integers.
+
+use rustc_hash::FxHashMap;
+
+use super::markers::Marker;
+use super::origins::{Class, Origin, Origins, is_passed};
+use crate::raw::Opcode::*;
+use crate::raw::{Builder, Type, Value};
+
+const GLOBAL_SPACE: u32 = 1;
+/// The constants that may lie between an index and an access. With the distance that a marker
+/// allows, they stay within the margin that `abi::SMALL_OBJECT_BYTES` leaves.
+const NEAR: u64 = 1 << 22;
+
+/// What is made of an address.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Part {
+    Whole,
+    /// Of one in shared memory, the pointer that it starts from, and the 32 bits that are added.
+    Start,
+    Distance,
+}
+
+pub struct Rebuilder<'a> {
+    b: &'a Builder,
+    origins: &'a Origins,
+    function: Value,
+    made: FxHashMap<(Value, Part), Value>,
+}
+
+impl<'a> Rebuilder<'a> {
+    pub fn new(b: &'a Builder, origins: &'a Origins, function: Value) -> Self {
+        Rebuilder { b, origins, function, made: FxHashMap::default() }
+    }
+
+    /// The pointer for a 64-bit address.
+    pub fn pointer(&mut self, address: Value) -> Value {
+        self.part(address, Part::Whole)
+    }
+
+    /// The same where `user` accesses memory near it. If only one extended index lies between the
+    /// start and the access, that index stays in bounds. Of several, each may stray.
+    pub fn accessed_pointer(&mut self, address: Value, user: Value) -> Value {
+        let (mut rest, mut constant) = (address, 0i64);
+        while let Some((inner, by)) = self.origins.as_moved(rest).filter(|_| !rest.is(LLVMSub)) {
+            let (index, scale) = scaled(by);
+            if let Some(bytes) = by.as_signed() {
+                (rest, constant) = (inner, constant.wrapping_add(bytes));
+                continue;
+            }
+            let is_extended = index.is(LLVMSExt) || index.is(LLVMZExt);
+            if !is_extended || constant.unsigned_abs() >= NEAR || !self.is_start(inner) {
+                break;
+            }
+            let start = self.pointer(inner);
+            self.b.insert_before(user);
+            let near = self.b.offset_in_bounds(self.bytes(scale), start, index);
+            return self.b.offset(self.bytes(1), near, index.ty().int(constant as u64));
+        }
+        self.pointer(address)
+    }
+
+    /// The pointer for the low bits of an address in shared memory, where no distance is large.
+    pub fn shared_pointer(&mut self, address: Value, user: Value) -> Value {
+        let [start, distance] = [Part::Start, Part::Distance].map(|it| self.part(address, it));
+        self.b.insert_before(user);
+        moved_in_shared_memory(self.b, start, distance)
+    }
+
+    /// Whether it is a pointer as the program got it, with nothing added.
+    fn is_start(&self, address: Value) -> bool {
+        if !address.is(LLVMPtrToInt) {
+            return address.is(LLVMLoad) || is_passed(address);
+        }
+        let pointer = address.operand(0);
+        Marker::of(pointer).is_none() || self.is_start(pointer.operand(0))
+    }
+
+    fn bytes(&self, count: u64) -> Type {
+        let byte = self.b.context.int(8);
+        if count == 1 { byte } else { byte.array(count) }
+    }
+
+    fn part(&mut self, address: Value, part: Part) -> Value {
+        if let Some(&made) = self.made.get(&(address, part)) {
+            return made;
+        }
+        let context = self.b.context;
+        let ty = if part == Part::Distance { context.int(32) } else { context.pointer() };
+        let made = match (self.origins.class(address), part) {
+            _ if address.is_zero() || address.is_undefined() => ty.zero(),
+            (Class::Address(Origin { start: Some(start), .. }), Part::Start) => self.generic(start),
+            (Class::Number, Part::Whole) => self.leaf(address),
+            (Class::Address(origin), Part::Whole) if origin.is_short => self.leaf(address),
+            _ => self.follow(address, part, ty),
+        };
+        self.made.insert((address, part), made);
+        made
+    }
+
+    fn follow(&mut self, address: Value, part: Part, ty: Type) -> Value {
+        if let Some((from, by)) = self.origins.as_moved(address) {
+            let from = self.part(from, part);
+            return self.moved(address, part, from, by);
+        }
+        match (address.opcode(), part) {
+            (Some(LLVMPHI), _) => {
+                self.b.insert_before(address);
+                let phi = self.b.phi(ty);
+                self.made.insert((address, part), phi);
+                for (block, incoming) in address.incoming() {
+                    phi.add_incoming(block, self.part(incoming, part));
+                }
+                phi
+            }
+            (Some(LLVMSelect), _) => {
+                let [yes, no] = [1, 2].map(|index| self.part(address.operand(index), part));
+                self.b.insert_before(address);
+                self.b.select(address.operand(0), yes, no)
+            }
+            (Some(LLVMPtrToInt), Part::Whole) => self.generic(address.operand(0)),
+            (_, Part::Whole) => self.leaf(address),
+            (Some(LLVMTrunc | LLVMZExt | LLVMSExt), _) => self.part(address.operand(0), part),
+            // What is left is a start, or lies where no thread comes.
+            _ => ty.zero(),
+        }
+    }
+
+    fn moved(&mut self, address: Value, part: Part, from: Value, by: Value) -> Value {
+        let (b, subtracts) = (self.b, address.is(LLVMSub));
+        self.insert_after(address);
+        match part {
+            Part::Start => from,
+            Part::Distance => {
+                let by = b.resize(by, from.ty(), false);
+                b.binary(if subtracts { LLVMSub } else { LLVMAdd }, from, by)
+            }
+            Part::Whole => {
+                let (index, scale) = scaled(by);
+                let index =
+                    if subtracts { b.binary(LLVMSub, index.ty().zero(), index) } else { index };
+                b.offset(self.bytes(scale), from, index)
+            }
+        }
+    }
+
+    fn generic(&self, pointer: Value) -> Value {
+        self.insert_after(pointer);
+        self.b.pointer_cast(pointer, self.b.context.pointer())
+    }
+
+    /// The host can only pass addresses of global memory.
+    fn leaf(&self, address: Value) -> Value {
+        self.insert_after(address);
+        let space = if is_passed(address) { GLOBAL_SPACE } else { 0 };
+        let pointer = self.b.cast(LLVMIntToPtr, address, self.b.context.pointer_in(space));
+        self.b.pointer_cast(pointer, self.b.context.pointer())
+    }
+
+    fn insert_after(&self, value: Value) {
+        let is_place = |instruction: &Value| !instruction.is(LLVMPHI);
+        let next = match value.is_instruction() {
+            true => value.later_instructions().find(is_place),
+            false if value.is_constant() => return,
+            false => self.function.instructions().next(),
+        };
+        self.b.insert_before(next.expect("a block has an end"));
+    }
+}
+
+pub fn moved_in_shared_memory(b: &Builder, start: Value, distance: Value) -> Value {
+    b.offset_in_bounds(b.context.int(8), start, b.resize(distance, b.context.int(64), true))
+}
+
+/// A number of bytes as an index and the size of its steps.
+fn scaled(bytes: Value) -> (Value, u64) {
+    let constant = || bytes.operand(1).as_int();
+    let scale = match bytes.opcode() {
+        Some(LLVMMul) => constant().filter(|factor| (1..1 << 24).contains(factor)),
+        Some(LLVMShl) => constant().filter(|&by| by < 24).map(|by| 1 << by),
+        _ => None,
+    };
+    scale.map_or((bytes, 1), |scale| (bytes.operand(0), scale))
+}
