@@ -89,7 +89,7 @@ impl Program {
         let made = compile_source(toolkit, &source, &expressions, &options)?;
         self.log += &made.log;
         let has_cubin = options.is_for_real_device && !options.is_for_lto;
-        let cubin = if has_cubin { to_image(made.unit.clone())? } else { Vec::new() };
+        let cubin = if has_cubin { padded(to_image(made.unit.clone())?) } else { Vec::new() };
         let names = made.lowered_names.into_iter();
         let lowered_names = names.map(|name| CString::new(name).unwrap_or_default()).collect();
         let (unit, ptx) = (made.unit, String::new());
@@ -104,11 +104,17 @@ impl Program {
             (Product::Ptx, Some(compiled)) => compiled.ptx()?.as_bytes().into(),
             (Product::Cubin, Some(compiled)) => Cow::Borrowed(&compiled.cubin),
             (Product::LtoIr, Some(compiled)) if compiled.options.is_for_lto => {
-                compiled.unit.to_bytes().into()
+                padded(compiled.unit.to_bytes()).into()
             }
             (Product::LtoIr | Product::OptixIr, _) => Cow::default(),
         })
     }
+}
+
+/// CuPy drops the last byte of a binary, as it does that of a text.
+fn padded(mut container: Vec<u8>) -> Vec<u8> {
+    container.push(0);
+    container
 }
 
 impl Compiled {
