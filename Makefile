@@ -22,6 +22,7 @@ test: test-packages
 	@scripts/get-cccl "$$CARGO_TARGET_DIR/debug"
 	rm -rf "$$CARGO_TARGET_DIR/test-cache"
 	XDG_CACHE_HOME="$$(realpath "$$CARGO_TARGET_DIR")/test-cache" cargo test --workspace --no-fail-fast
+	XDG_CACHE_HOME="$$(realpath "$$CARGO_TARGET_DIR")/test-cache" scripts/test-python "$$CARGO_TARGET_DIR/debug"
 
 ## Times Heddle beside PoCL and Intel's runtime; see bench/README.md.
 bench: build

@@ -45,11 +45,23 @@ def _redirect(cyruntime: Any) -> None:
             f"Heddle is a CUDA 12 toolkit, and cuda-bindings {version} is for another CUDA. "
             "Install the wheels for CUDA 12, such as cupy-cuda12x and 'cuda-bindings<13'."
         )
+    _refuse_nvidias_symbols()
     runtime = _toolkit.library("cudart")
     for name, capsule in cyruntime.__pyx_capi__.items():
         if name not in _CONSTRUCTORS:
             function = getattr(runtime, _SYMBOLS.get(name, name), None) or _missing(name)
             _set_pointer(capsule, ctypes.cast(function, ctypes.c_void_p))
+
+
+def _refuse_nvidias_symbols() -> None:
+    """The bindings look among the process's global symbols first, and only then in a library."""
+    for library, symbol in ("cublas", "cublasCreate_v2"), ("nvrtc", "nvrtcVersion"):
+        found = getattr(ctypes.CDLL(None), symbol, None)
+        if found and bytes(found) != bytes(_toolkit.library(library)[symbol]):
+            raise SetupError(
+                f"this process has loaded NVIDIA's {library} for all to use, as importing PyTorch "
+                "does. Call heddle.enable() first, or start the program with `heddle exec --`."
+            )
 
 
 # The cache keeps each function alive.

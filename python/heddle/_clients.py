@@ -14,6 +14,7 @@ ADAPTERS = {
     "cuda.bindings": "_bindings",
     "cuda.pathfinder": "_pathfinder",
     "numba.cuda": "_numba",
+    "cupy": "_cupy",
     "torch": "_torch",
 }
 

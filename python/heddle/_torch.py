@@ -2,7 +2,10 @@
 
 import contextlib
 import ctypes
+import functools
 import importlib.util
+import os
+import sys
 import warnings
 from pathlib import Path
 from typing import Any, NoReturn
@@ -22,7 +25,8 @@ _SONAMES = (
 
 
 def prepare() -> None:
-    _load_nvidias_libraries()
+    if "torch" not in sys.modules:
+        _load_nvidias_libraries()
     _imports.after("torch", _hide_the_device)
 
 
@@ -37,6 +41,9 @@ def _load_nvidias_libraries() -> None:
     for soname in _SONAMES:
         for file in (file for folder in folders for file in folder.glob(f"*/lib/{soname}")):
             ctypes.CDLL(str(file))
+    # PyTorch would make NVIDIA's symbols global, and cuda-bindings prefers a global symbol.
+    _imports.before("torch._C", functools.partial(setattr, ctypes, "RTLD_GLOBAL", os.RTLD_GLOBAL))
+    ctypes.RTLD_GLOBAL = os.RTLD_LOCAL  # type: ignore[misc]
 
 
 def _hide_the_device(torch: Any) -> None:

@@ -1,6 +1,6 @@
 //! The entry points. A plan keeps its own buffers, so it asks for no work area.
 
-use heddle_cuda_library::{Handles, Stream, export_with_status};
+use heddle_cuda_library::{Handles, Stream, export_with_status, report_unsupported};
 
 use crate::arguments::{basic, kind_of_types, many};
 use crate::layout::{Domain, Kind, Problem};
@@ -199,4 +199,20 @@ export_with_status! {
     "cufftXtExec", (handle: Handle, from: usize, to: usize, direction: i32) {
         execute(handle, None, [from, to], direction)
     }
+}
+
+fn on_several_devices() -> Result {
+    report_unsupported("cuFFT on several devices");
+    Err(Failure::NotSupported)
+}
+
+// The header refuses these, but CuPy cannot be loaded without them. None reads its arguments.
+export_with_status! {
+    Failure::Internal;
+
+    "cufftXtSetGPUs", () { on_several_devices() }
+    "cufftXtSetWorkArea", () { on_several_devices() }
+    "cufftXtMemcpy", () { on_several_devices() }
+    "cufftXtExecDescriptorC2C", () { on_several_devices() }
+    "cufftXtExecDescriptorZ2Z", () { on_several_devices() }
 }
