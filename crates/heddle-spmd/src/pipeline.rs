@@ -51,6 +51,7 @@ pub fn compile(
     trace.kernel("unroll-barrier-loops", m, |f| target.tune.then(|| unroll_barrier_loops(f)))?;
     trace.kernel("align-barriers", m, |f| align_barriers(f, scope))?;
     trace.kernel("budget-waits", m, budget_waits)?;
+    trace.kernel("finish-reads", m, |f| finish_reads(f, scope))?;
     let reconverges = kernel.language.lanes_reconverge();
     trace.kernel("converge-lanes", m, |f| {
         reconverges.then(|| converge_lanes(f, kernel.warp_size))

@@ -111,21 +111,33 @@ fn check_text(name: &str, directives: &[&str], texts: &HashMap<String, String>) 
 }
 
 macro_rules! files {
-    ($($pass:ident),* $(,)?) => {$(
-        #[test]
+    ($($pass:ident),* $(,)?) => {
+        $(#[test]
         fn $pass() {
             let file = include_str!(concat!(stringify!($pass), ".ir"));
             assert!(file.starts_with(";; "));
             for (name, text) in file.split(";; ").filter_map(|case| case.split_once('\n')) {
                 run_case(name, text);
             }
+        })*
+
+        #[test]
+        fn every_file_is_listed() {
+            let listed = [$(concat!(stringify!($pass), ".ir")),*];
+            let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/passes");
+            for entry in std::fs::read_dir(folder).unwrap() {
+                let name = entry.unwrap().file_name().into_string().unwrap();
+                assert!(!name.ends_with(".ir") || listed.contains(&&*name), "{name}");
+            }
         }
-    )*};
+    };
 }
 
 files! {
-    align_barriers, budget_waits, converge_lanes, copy_guarded, count_barriers, flatten_calls, hoist_updates, suspend_waits,
-    aggregate, carry_values, copy_branches, expand_images, form_regions, hold_sums, mark_indices, meet_lanes, normalize,
-    pass_implicit_arguments, peel_loops, place_memory, prefetch_ahead, products, simplify, specialize,
-    split_records, unroll_barrier_loops, unroll_row_walks, vectorize, vectorize_trips,
+    aggregate, align_barriers, budget_waits, carry_values, converge_lanes, copy_branches,
+    copy_guarded, count_barriers, expand_images, finish_reads, flatten_calls, form_regions,
+    hoist_updates, hold_sums, mark_indices, meet_lanes, normalize, pass_implicit_arguments,
+    peel_loops, place_memory, prefetch_ahead, products, simplify, specialize, split_inductions,
+    split_records, suspend_waits, unroll_barrier_loops, unroll_row_walks, vectorize,
+    vectorize_trips,
 }

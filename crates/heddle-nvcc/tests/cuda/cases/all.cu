@@ -24,6 +24,7 @@
 #include "launch_errors.cu"
 #include "math.cu"
 #include "memory_api.cu"
+#include "missing_barriers.cu"
 #include "narrow_floats.cu"
 #include "partial_last_warp.cu"
 #include "progress.cu"
