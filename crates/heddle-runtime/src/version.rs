@@ -116,7 +116,7 @@ impl Kernel {
             let plan = info.plan(grid, small_objects, generic);
             Plan { facts: Facts { images, ..plan.facts }, ..plan }
         };
-        let exact = plan(false).for_arguments(&info.traits, &info.params, arguments);
+        let exact = plan(false).for_arguments(&info.traits, arguments);
         if let Some(version) = self.find(exact.facts) {
             return Ok((exact, version));
         }

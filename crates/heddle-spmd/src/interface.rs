@@ -4,7 +4,7 @@ use std::fmt;
 
 use heddle_ir::{FuncId, Location, Module};
 
-use crate::ImageFacts;
+use crate::{ImageFacts, StrideFacts, Strides};
 
 /// What a kernel does, as far as planning a launch cares.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -23,8 +23,7 @@ pub struct Traits {
     pub may_reach_late_objects: bool,
     /// Whether it may load a pointer from memory, or make one from a number.
     pub finds_pointers: bool,
-    /// A bit for each parameter that scales an id in an address.
-    pub stride_params: u64,
+    pub strides: Strides,
     pub has_loops: bool,
     pub has_images: bool,
     /// A rough count of the instructions that a work-item runs, taking each loop once.
@@ -58,8 +57,7 @@ pub struct Facts {
     pub no_offset: bool,
     /// Every object that the kernel can reach is smaller than `abi::SMALL_OBJECT_BYTES`.
     pub small_objects: bool,
-    /// A bit for each parameter that is an integer and is known to be 1.
-    pub unit_params: u64,
+    pub strides: StrideFacts,
     pub images: ImageFacts,
 }
 

@@ -19,6 +19,7 @@ mod passes;
 mod pipeline;
 mod plan;
 mod stage;
+mod strides;
 mod target;
 mod trace;
 mod vectorize;
@@ -30,4 +31,5 @@ pub use interface::{
 pub use passes::local_variables;
 pub use pipeline::compile;
 pub use plan::{choose_local_size, image_sources, plan, traits};
+pub use strides::{ArgumentField, StrideFacts, Strides};
 pub use target::{Level, Target, Vendor};

@@ -46,7 +46,7 @@ pub fn compile(
     let layout = &Layout::new(&m.functions[entry], kernel, facts, target);
     let scope = layout.scope();
     trace.kernel("mark-indices", m, |f| facts.small_objects.then(|| mark_indices(f)))?;
-    trace.kernel("specialize", m, |f| specialize(f, kernel, layout, facts.unit_params))?;
+    trace.kernel("specialize", m, |f| specialize(f, kernel, layout, facts.strides))?;
     trace.kernel("simplify", m, tidy)?;
     trace.kernel("unroll-barrier-loops", m, |f| target.tune.then(|| unroll_barrier_loops(f)))?;
     trace.kernel("align-barriers", m, |f| align_barriers(f, scope))?;

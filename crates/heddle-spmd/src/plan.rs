@@ -1,15 +1,13 @@
 //! Decides which version of a kernel a launch needs.
 
 use heddle_ir::abi::{Grid, SMALL_OBJECT_BYTES};
-use heddle_ir::{Kernel, KernelParam, Module, Op, ParamKind, Query, Space};
+use heddle_ir::{Kernel, Module, Op, ParamKind, Query, Space};
 use rustc_hash::FxHashSet;
 
-use crate::analysis::{
-    finds_pointers, may_reach_late_objects, orientation, stride_params, weight_of,
-};
+use crate::analysis::{finds_pointers, may_reach_late_objects, orientation, strides, weight_of};
 use crate::layout::{LEAST_TRANSPOSED_ROW, SMALL_ID_LIMIT, needs_warp};
 use crate::passes::{extract_kernel, mark_isolated_calls, recognize_global_ids, waiting_functions};
-use crate::{Facts, GroupSize, ImageFacts, ImageSource, Plan, Traits};
+use crate::{Facts, GroupSize, ImageFacts, ImageSource, Plan, StrideFacts, Traits};
 
 /// A launch is cut into at least this many calls where it can be, so that cores share it evenly.
 const ENOUGH_CALLS: u64 = 32;
@@ -30,7 +28,7 @@ pub fn traits(module: &Module, kernel: &Kernel) -> Traits {
         walks_columns: orientation.walks_columns,
         may_reach_late_objects: may_reach_late_objects(&own, entry, kernel),
         finds_pointers: finds_pointers(&own, entry, kernel),
-        stride_params: stride_params(&own.functions[entry]),
+        strides: strides(&own.functions[entry], kernel),
         ..Traits::default()
     };
     // A tile might part work-items that wait for each other, and start only one of them.
@@ -124,24 +122,16 @@ pub fn plan(traits: &Traits, grid: &Grid, small_objects: bool, generic: bool) ->
         small_objects: small_objects
             && !traits.may_reach_late_objects
             && traits.private_bytes.max(traits.local_bytes) < SMALL_OBJECT_BYTES,
-        unit_params: 0,
+        strides: StrideFacts::default(),
         images: ImageFacts::default(),
     };
     Plan { facts, calls: std::array::from_fn(|d| grid.global_size[d].div_ceil(size[d])) }
 }
 
 impl Plan {
-    /// The same plan for just these arguments, with the knowledge of which strides are 1.
-    pub fn for_arguments(mut self, traits: &Traits, params: &[KernelParam], bytes: &[u8]) -> Plan {
-        for (index, param) in (0..u64::BITS).zip(params) {
-            let is_one = || match &bytes[param.offset as usize..][..param.size as usize] {
-                [1, higher @ ..] => higher.iter().all(|&byte| byte == 0),
-                _ => false,
-            };
-            if traits.stride_params >> index & 1 == 1 && is_one() {
-                self.facts.unit_params |= 1 << index;
-            }
-        }
+    /// The same plan for just these arguments, with the knowledge of their strides.
+    pub fn for_arguments(mut self, traits: &Traits, bytes: &[u8]) -> Plan {
+        self.facts.strides = traits.strides.in_arguments(bytes);
         self
     }
 }

@@ -5,7 +5,7 @@ use std::mem::discriminant;
 
 use heddle_ir::Module;
 use heddle_ir::abi::{Grid, MAX_GROUP_SIZE};
-use heddle_spmd::{GroupSize, Plan, Traits, choose_local_size, plan, traits};
+use heddle_spmd::{ArgumentField, GroupSize, Plan, Traits, choose_local_size, plan, traits};
 
 const SMALL_ID_LIMIT: u64 = 1 << 29;
 
@@ -116,10 +116,10 @@ fn a_generic_version_serves_many_local_sizes() {
 }
 
 #[test]
-fn only_a_factor_of_an_id_in_an_address_is_a_stride() {
+fn only_a_factor_or_divisor_of_an_id_in_an_address_is_a_stride() {
     let module: Module = "
-        kernel @k(scalar 0 8, scalar 8 4, scalar 16 8, scalar 24 8, scalar 32 8) warp 16
-        function @k(out: ptr, stride: i32, pitch: i64, factor: i64, start: i64) {
+        kernel @k(scalar 0 8, scalar 8 4, scalar 16 8, scalar 24 8, bytes 32 16) warp 16
+        function @k(out: ptr, stride: i32, pitch: i64, factor: i64, view: ptr) {
         entry:
             x: i64 = global_id.0
             y: i64 = global_id.1
@@ -127,7 +127,12 @@ fn only_a_factor_of_an_id_in_an_address_is_a_stride() {
             column: i64 = mul wide, x
             row: i64 = mul y, pitch
             within: i64 = add row, column
-            index: i64 = add within, start
+            start: i64 = load.constant.8 view
+            member: ptr = offset.8 view, 1
+            length: i64 = load.constant.8 member
+            wrapped: i64 = urem x, length
+            moved: i64 = add within, start
+            index: i64 = add moved, wrapped
             place: ptr = offset.8 out, index
             value: i64 = mul x, factor
             store.global.8 place, value
@@ -139,12 +144,16 @@ fn only_a_factor_of_an_id_in_an_address_is_a_stride() {
     let traits = heddle_spmd::traits(&module, kernel);
     let grid =
         Grid { dimensions: 1, global_size: [8; 3], local_size: [1; 3], global_offset: [0; 3] };
-    let unit_params = |word: u64| {
-        let bytes = word.to_ne_bytes().repeat(5);
-        let plan = plan(&traits, &grid, true, false);
-        plan.for_arguments(&traits, &kernel.params, &bytes).facts.unit_params
+    let known = |word: u64| {
+        let bytes = word.to_ne_bytes().repeat(6);
+        let facts = plan(&traits, &grid, true, false).for_arguments(&traits, &bytes).facts;
+        let fields = [(0, 8), (8, 4), (16, 8), (24, 8), (32, 8), (40, 8)];
+        fields.map(|(offset, size)| facts.strides.value_of(ArgumentField { offset, size }))
     };
-    assert_eq!([1, 0, 257].map(unit_params), [0b10, 0, 0]);
+    for value in [0, 1, 16] {
+        assert_eq!(known(value.into()), [None, Some(value), None, None, None, Some(value)]);
+    }
+    assert_eq!([3, 32, 257].map(known), [[None; 6]; 3]);
 }
 
 #[test]

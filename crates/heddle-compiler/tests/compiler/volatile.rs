@@ -49,7 +49,7 @@ fn lower(program: &Program, target: Target) -> (Backend, GroupProgram) {
         small_ids: true,
         no_offset: true,
         small_objects: true,
-        unit_params: 0,
+        strides: Default::default(),
         images: Default::default(),
     };
     let module = program.module().unwrap();

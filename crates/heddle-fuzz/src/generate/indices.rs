@@ -9,8 +9,9 @@ use crate::tree::Expr;
 /// Stands for any bound at which arithmetic may wrap.
 pub const UNBOUNDED: i64 = 1 << 30;
 
-/// The place among the kernel's parameters of one that is 1 in most launches, and otherwise 0.
+/// The place among the kernel's parameters of one that is at most `LARGEST_STRIDE`.
 const STRIDE: usize = 5;
+pub const LARGEST_STRIDE: u64 = 4;
 
 /// An `i32` or `i64`, and a limit on its magnitude.
 pub struct Index {
@@ -59,7 +60,7 @@ impl Generator {
             }
             8 if self.in_kernel && self.one_in(2) => {
                 let stride = Expr::from(self.kernel_params[STRIDE]).resize(CastOp::SExt, ty);
-                self.bounded(a.expr, Mul, stride, a.bound)
+                self.bounded(a.expr, Mul, stride, a.bound * LARGEST_STRIDE as i64)
             }
             8 => {
                 let b = self.plain_index(ty, Level::Group);

@@ -214,7 +214,8 @@ impl Generator {
 
     /// A small count, a bound near the range's width, one within a group's, and a stride.
     fn arguments(&mut self) -> Vec<i32> {
-        let bounds = [5, self.grid.global_size[0] + 2, self.grid.local_size[0] + 1, 1];
+        let bounds =
+            [5, self.grid.global_size[0] + 2, self.grid.local_size[0] + 1, indices::LARGEST_STRIDE];
         let values = bounds.map(|bound| {
             let variable = self.declare(Type::I32, Level::Group, Some(bound as i64));
             self.kernel_params.push(variable);

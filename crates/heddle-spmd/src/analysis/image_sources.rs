@@ -1,8 +1,9 @@
 //! Traces the images and samplers of a kernel to places that a launch can read beforehand.
 
 use heddle_ir::image::ImageOp;
-use heddle_ir::{CastOp, FuncId, Function, Kernel, Module, Op, ParamKind, Space, Value};
+use heddle_ir::{CastOp, FuncId, Function, Kernel, Module, Op, Space, Value};
 
+use super::arguments::{argument_field, constant_offset};
 use crate::{ImageSource, Origin};
 
 pub struct Tracer<'a> {
@@ -36,17 +37,15 @@ impl<'a> Tracer<'a> {
         if inst.ty.bits() != 64 {
             return None;
         }
-        let Op::Load(access) = inst.op else {
-            return Some(Origin::Argument(self.argument(value, ParamKind::Scalar, 0)?));
-        };
-        let (base, offset) = self.constant_offset(inst.args[0])?;
-        match self.function[base].op {
-            _ if !access.is_plain() => None,
-            Op::GlobalAddr(global) if access.space == Space::Constant => {
-                Some(Origin::Variable(global, offset))
-            }
-            _ => Some(Origin::Argument(self.argument(base, ParamKind::Bytes, offset)?)),
+        if let Op::Load(access) = inst.op
+            && access.is_plain()
+            && access.space == Space::Constant
+            && let Some((base, offset)) = constant_offset(self.function, inst.args[0])
+            && let Op::GlobalAddr(global) = self.function[base].op
+        {
+            return Some(Origin::Variable(global, offset));
         }
+        Some(Origin::Argument(argument_field(self.function, self.kernel?, value)?.offset))
     }
 
     /// Where an image comes from, or the mipmap that it is a level of.
@@ -69,24 +68,6 @@ impl<'a> Tracer<'a> {
         let image = image.map(|origin| origin.map_or(ImageSource::Untraced, ImageSource::Image));
         let sampler = sampler.and_then(|&sampler| self.origin(sampler));
         image.into_iter().chain(sampler.map(ImageSource::Sampler))
-    }
-
-    fn constant_offset(&self, mut pointer: Value) -> Option<(Value, u32)> {
-        let mut total = 0i64;
-        loop {
-            let (base, offset) = self.function.split_offset(pointer);
-            if base == pointer {
-                return Some((base, total.try_into().ok()?));
-            }
-            (pointer, total) = (base, total.checked_add(offset)?);
-        }
-    }
-
-    /// The place among the argument bytes of eight that lie this far within a parameter.
-    fn argument(&self, value: Value, kind: ParamKind, offset: u32) -> Option<u32> {
-        let index = self.function.params().iter().position(|&param| param == value)?;
-        let param = self.kernel?.params[index];
-        (param.kind == kind && offset <= param.size.checked_sub(8)?).then(|| param.offset + offset)
     }
 }
 

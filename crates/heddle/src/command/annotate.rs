@@ -28,7 +28,7 @@ pub fn report(
         "kernel {name} on {cpu}: {kind} {x}x{y}x{z}, each with {bytes} bytes of memory\n\n"
     );
     text += assumed_images;
-    if facts.unit_params != info.traits.stride_params {
+    if facts.strides != info.traits.strides.all_one() {
         text += "Launches whose strides are 1 get other code; `--unit-strides` shows it.\n\n";
     }
     if group.regions.is_empty() {

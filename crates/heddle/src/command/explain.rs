@@ -145,7 +145,8 @@ impl Explain {
             local_size: local_size.unwrap_or_else(choose),
             global_offset: [0; 3],
         };
-        let unit_params = if self.unit_strides { info.traits.stride_params } else { 0 };
-        Ok(Facts { unit_params, ..info.plan(&grid, true, false).facts })
+        let facts = info.plan(&grid, true, false).facts;
+        let strides = if self.unit_strides { info.traits.strides.all_one() } else { facts.strides };
+        Ok(Facts { strides, ..facts })
     }
 }

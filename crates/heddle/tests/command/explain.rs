@@ -35,9 +35,10 @@ fn each_gather_has_its_reason() {
 
 #[test]
 fn a_stride_of_one_needs_no_gather() {
-    let source = "kernel void k(global float *from, global float *to, int step, int times) {
+    let source = "struct view { long start, step; };
+    kernel void k(global float *from, global float *to, int step, int times, struct view view) {
         int i = get_global_id(0);
-        to[i] = sqrt(from[i * step]) / (i * times) + sqrt(to[i] + 1);
+        to[i] = sqrt(from[i * step]) / (i * times) + sqrt(to[i] + from[view.start + i * view.step]);
     }";
     let scratch = Scratch::new();
     let any = scratch.write("k.cl", source).heddle("explain k.cl --cpu avx2-intel").output();

@@ -40,6 +40,7 @@
 #include "standard_library.cu"
 #include "stream_api.cu"
 #include "streams_and_events.cu"
+#include "strided_views.cu"
 #include "subwarp_masks_and_width.cu"
 #include "surfaces.cu"
 #include "synchronization.cu"

@@ -21,7 +21,7 @@ fn fault_in(body: &str, plant: impl FnOnce(&mut Regions, &mut Carrier, &mut Func
         small_ids: true,
         no_offset: true,
         small_objects: true,
-        unit_params: 0,
+        strides: Default::default(),
         images: Default::default(),
     };
     let layout = &Layout::new(&function, kernel, facts, Target::AVX2_AMD);

@@ -1,11 +1,17 @@
-//! Guesses which parameters are strides, such as `incx` in `x[id * incx]`.
+//! Guesses which arguments are strides, such as `incx` in `x[id * incx]` or `n` in `x[id / n]`.
 //!
-//! It only chooses the parameters for which a launch may get a version of its own.
+//! It only chooses the arguments for which a launch may get a version of its own.
 
-use heddle_ir::{BinaryOp, EntitySet, Function, Op, Query, SecondaryMap, Value};
+use heddle_ir::{BinaryOp, EntitySet, Function, Kernel, Op, Query, SecondaryMap, Value};
 
-/// One bit for each of the first 64 parameters. For a function that still asks for its ids.
-pub fn stride_params(function: &Function) -> u64 {
+use super::argument_field;
+use crate::Strides;
+
+/// How many instructions may lie between an argument and the factor that is made of it.
+const DEPTH: u32 = 4;
+
+/// For the kernel's own function, while that still asks for its ids.
+pub fn strides(function: &Function, kernel: &Kernel) -> Strides {
     let mut operands = SecondaryMap::<Value, Vec<Value>>::new();
     let mut users = SecondaryMap::<Value, Vec<Value>>::new();
     let mut link = |operand: Value, user: Value| {
@@ -20,7 +26,7 @@ pub fn stride_params(function: &Function) -> u64 {
                 Op::Query(Query::GlobalId(0) | Query::LocalId(0) | Query::LocalLinearId) => {
                     ids.push(value);
                 }
-                Op::Binary(BinaryOp::Mul) => products.push(value),
+                Op::Binary(op) if op == BinaryOp::Mul || op.is_division() => products.push(value),
                 _ if inst.op.access().is_some() => addresses.push(inst.args[0]),
                 _ => {}
             }
@@ -36,15 +42,19 @@ pub fn stride_params(function: &Function) -> u64 {
     let factors = (products.into_iter().filter(|&product| in_addresses.contains(product)))
         .flat_map(|product| [[0, 1], [1, 0]].map(|pair| pair.map(|at| function[product].args[at])))
         .filter(|&[id, _]| from_ids.contains(id))
-        .map(|[_, factor]| match function[factor].op {
-            Op::Cast(_) => function[factor].args[0],
-            _ => factor,
-        });
-    let index = |factor: Value| {
-        let mut params = function.params().iter().take(u64::BITS as usize);
-        params.position(|&param| param == factor && function[param].ty.is_int())
-    };
-    factors.filter_map(index).fold(0, |bits, index| bits | 1 << index)
+        .filter_map(|[_, factor]| (!from_ids.contains(factor)).then_some((factor, DEPTH)));
+    let (mut strides, mut pending) = (Strides::default(), Vec::from_iter(factors.rev()));
+    while let Some((value, depth)) = pending.pop() {
+        let inst = &function[value];
+        match argument_field(function, kernel, value) {
+            Some(field) if inst.ty.is_int() => strides.add(field),
+            None if inst.op.is_pure() && depth > 0 => {
+                pending.extend(inst.args.iter().map(|&operand| (operand, depth - 1)));
+            }
+            _ => {}
+        }
+    }
+    strides
 }
 
 fn reached(mut pending: Vec<Value>, next: &SecondaryMap<Value, Vec<Value>>) -> EntitySet<Value> {
