@@ -64,7 +64,11 @@ impl Front<'_> {
             format!("void {target};\nvoid {name}() {{ [[clang::musttail]] return {target}; }}\n")
         };
         let entries = entries.iter().filter(|entry| !has_full_form(entry));
-        entries.flat_map(|entry| symbols(entry)).map(jump).collect()
+        // Only the runtime library has forms for a thread's own stream.
+        let exists = |(_, form): &(String, String)| {
+            functions.iter().any(|function| function.strip_prefix(SECOND_NAME) == Some(&**form))
+        };
+        entries.flat_map(|entry| symbols(entry)).filter(exists).map(jump).collect()
     }
 }
 
