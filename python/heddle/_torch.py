@@ -2,7 +2,6 @@
 
 import contextlib
 import ctypes
-import functools
 import importlib.util
 import os
 import sys
@@ -41,9 +40,23 @@ def _load_nvidias_libraries() -> None:
     for soname in _SONAMES:
         for file in (file for folder in folders for file in folder.glob(f"*/lib/{soname}")):
             ctypes.CDLL(str(file))
+    _keep_symbols_apart()
+
+
+def _keep_symbols_apart() -> None:
+    """Sets how PyTorch's libraries are loaded, until the last of them is."""
+    flags = sys.getdlopenflags()
+    # A client that loads the driver for all to use makes Heddle's runtime global with it.
+    own_first = os.RTLD_DEEPBIND if hasattr(ctypes.CDLL(None), "heddleDeclareArray") else 0
+
+    def choose(python: int, for_all: int) -> None:
+        sys.setdlopenflags(python)
+        ctypes.RTLD_GLOBAL = for_all  # type: ignore[misc]
+
     # PyTorch would make NVIDIA's symbols global, and cuda-bindings prefers a global symbol.
-    _imports.before("torch._C", functools.partial(setattr, ctypes, "RTLD_GLOBAL", os.RTLD_GLOBAL))
-    ctypes.RTLD_GLOBAL = os.RTLD_LOCAL  # type: ignore[misc]
+    choose(flags, os.RTLD_LOCAL | own_first)
+    _imports.before("torch._C", lambda: choose(flags | own_first, os.RTLD_GLOBAL))
+    _imports.after("torch._C", lambda _: choose(flags, os.RTLD_GLOBAL))
 
 
 def _hide_the_device(torch: Any) -> None:

@@ -30,6 +30,9 @@ _HEAD = """
 typedef long int64_t, intptr_t;
 typedef unsigned long uint64_t;
 typedef unsigned uint32_t;
+#ifndef M_PI
+#define M_PI 3.14159265358979323846
+#endif
 """
 
 _SEED = """
