@@ -8,8 +8,6 @@ import numpy
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-import heddle
-
 RANDOM = numpy.random.default_rng(1)
 
 
@@ -83,11 +81,27 @@ def test_a_matrix_product_and_an_fft():
     assert_allclose(cupy.fft.rfft(device).get(), numpy.fft.rfft(host))
 
 
+def test_an_ffts_callbacks():
+    load = """__device__ double scale(void *in, unsigned long long i, void *factors, void *) {
+        return ((double *)in)[i] * ((double *)factors)[i];
+    }"""
+    store = """__device__ void reverse(void *out, size_t i, cufftDoubleComplex x, void *, void *) {
+        ((cufftDoubleComplex *)out)[4 - i] = x;
+    }
+    __device__ cufftCallbackStoreZ d_storeCallbackPtr = &reverse;"""
+    values, factors = RANDOM.random((2, 8))
+    data = cupy.asarray(factors).data
+    with cupy.fft.config.set_cufft_callbacks(
+        load, store, cb_load_name="scale", cb_load_data=data, cb_ver="jit"
+    ):
+        result = cupy.fft.rfft(cupy.asarray(values))
+    assert_allclose(result.get(), numpy.fft.rfft(values * factors)[::-1])
+    assert_allclose(cupy.fft.rfft(cupy.asarray(values)).get(), numpy.fft.rfft(values))
+
+
 def test_what_is_missing_names_the_cause():
     with pytest.raises(ImportError, match="Heddle does not support cuSOLVER"):
         cupy.linalg.cholesky(cupy.asarray(numpy.eye(2)))
-    with pytest.raises(heddle.UnsupportedError, match="cuFFT's callbacks"):
-        cupy.fft.config.set_cufft_callbacks(cb_load="")
 
 
 CHECKED = '''

@@ -5,10 +5,10 @@ here replaces the functions that would launch some of that.
 """
 
 import importlib
-from typing import Any, NoReturn
+from typing import Any
 
 from .. import _imports, _releases, _toolkit
-from .._errors import SetupError, UnsupportedError
+from .._errors import SetupError
 
 _TRIED = "14.3"
 
@@ -16,6 +16,7 @@ _TRIED = "14.3"
 _ROUTES = {
     "cupy.cuda.cub": "cub",
     "cupy.cuda.thrust": "thrust",
+    "cupy.fft._callback": "callbacks",
     "cupy.random._generator_api": "generator",
 }
 
@@ -26,7 +27,6 @@ def prepare() -> None:
     _imports.after("cupy", _choose_accelerators)
     _imports.after("cupy.cuda.compiler", _skip_jitify)
     _imports.before("cupy.cuda.cufft", lambda: _toolkit.claim_soname("libcufft.so.11"))
-    _imports.after("cupy.fft._callback", _refuse_callbacks)
     for theirs, ours in _ROUTES.items():
         _route(theirs, ours)
     if _toolkit.is_checking():
@@ -62,11 +62,3 @@ def _skip_jitify(compiler: Any) -> None:
         return (*options, "--device-as-default-execution-space"), (), ()
 
     compiler._jitify_prep = prepare_nothing
-
-
-def _refuse_callbacks(callback: Any) -> None:
-    class set_cufft_callbacks:
-        def __new__(cls, *_arguments: object, **_options: object) -> NoReturn:
-            raise UnsupportedError("Heddle does not support cuFFT's callbacks")
-
-    callback.set_cufft_callbacks = set_cufft_callbacks
