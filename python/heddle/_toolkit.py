@@ -5,6 +5,7 @@ where PyTorch's CUDA build needs NVIDIA's own. So clients get Heddle's under oth
 of their symbols becomes global. The driver is the exception, since clients link it by name.
 """
 
+import contextlib
 import ctypes
 import functools
 import os
@@ -15,6 +16,9 @@ from pathlib import Path
 from ._errors import SetupError
 
 DRIVER = "libcuda.so.1"
+
+# Names the folder in which `heddle check` collects what its programs report.
+_SESSION = "HEDDLE_CHECK_SESSION"
 
 _EVERY_FRONT = "lib64/libheddle_fronts.so"
 
@@ -78,4 +82,10 @@ def claim_soname(soname: str) -> None:
 
 def is_checking() -> bool:
     """Whether this process runs under `heddle check`."""
-    return bool(os.environ.get("HEDDLE_CHECK_SESSION"))
+    return bool(os.environ.get(_SESSION))
+
+
+def keep_source(name: str, text: str) -> None:
+    """Under `heddle check`, lets findings quote the lines of a source that is in no file."""
+    with contextlib.suppress(OSError), Path(os.environ[_SESSION], name).open("xb") as file:
+        file.write(text.encode())

@@ -127,4 +127,14 @@ def test_check(check, statement, kinds):
     findings = check(CHECKED.replace("STATEMENT", statement))
     assert [finding["kind"] for finding in findings] == kinds
     for side in (side for finding in findings for side in finding["sides"]):
-        assert (side["line"], side["source"]) == (2, statement)
+        assert (Path(side["file"]).name, side["line"], side["source"]) == ("program.py", 4, statement)
+
+
+def test_check_finds_the_line_of_an_elementwise_kernel(check):
+    (finding,) = check("""
+        import cupy
+        shift = cupy.ElementwiseKernel(
+            "raw int32 x", "int32 y", "y = x[i + 1]", "shift")
+        shift(cupy.empty(10, "i"), cupy.empty(10, "i")).get()
+    """)
+    assert (finding["kind"], finding["sides"][0]["line"]) == ("out-of-range", 4)

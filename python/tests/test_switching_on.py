@@ -90,9 +90,9 @@ def test_nvidias_wheels_lose_and_their_names_stay_free(run, tmp_path):
 def test_a_missing_function_is_named():
     from cuda.bindings import runtime
 
-    with pytest.warns(RuntimeWarning, match="does not support cudaVDPAUSetVDPAUDevice"):
-        (status,) = runtime.cudaVDPAUSetVDPAUDevice(0, 0, 0)
+    (status,) = runtime.cudaVDPAUSetVDPAUDevice(0, 0, 0)
     assert status == runtime.cudaError_t.cudaErrorNotSupported
+    assert b"Heddle" in runtime.cudaGetErrorString(status)[1]
 
 
 def test_an_untried_release_gets_a_warning():

@@ -31,6 +31,7 @@ def prepare() -> None:
         _route(theirs, ours)
     if _toolkit.is_checking():
         _route("cupy.cuda.memory", "bounds")
+        _route("cupy.cuda.compiler", "lines")
 
 
 def _route(theirs: str, ours: str) -> None:
