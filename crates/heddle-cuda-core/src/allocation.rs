@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use heddle_runtime::{LoadedProgram, Memory, lock, memory_size};
 
+use crate::advice::Advice;
 use crate::error::{Error, Result};
 use crate::handle::{PoolId, fresh_number};
 
@@ -31,6 +32,19 @@ pub enum Kind {
     Variable {
         managed: bool,
     },
+    /// Mappings of virtual memory that adjoin.
+    Virtual {
+        on_host: bool,
+        access: Access,
+    },
+}
+
+/// A `CUmemAccess_flags`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Access {
+    None = 0,
+    Read = 1,
+    ReadAndWrite = 3,
 }
 
 /// Where memory would lie if the device were a GPU.
@@ -54,13 +68,28 @@ impl Kind {
         match self {
             Kind::Managed | Kind::Variable { managed: true } => Residence::Managed,
             Kind::Pinned(_) | Kind::Registered(_) => Residence::Pinned,
-            Kind::Pooled { on_host: true, .. } => Residence::Pinned,
+            Kind::Pooled { on_host: true, .. } | Kind::Virtual { on_host: true, .. } => {
+                Residence::Pinned
+            }
             _ => Residence::Device,
         }
     }
 
+    pub fn access(self) -> Access {
+        if let Kind::Virtual { access, .. } = self { access } else { Access::ReadAndWrite }
+    }
+
+    pub(crate) fn allows(self, writing: bool) -> bool {
+        self.access() >= if writing { Access::ReadAndWrite } else { Access::Read }
+    }
+
+    /// Whether it is taken back by whatever added it, and so outlasts a reset.
+    fn is_leased(self) -> bool {
+        matches!(self, Kind::Variable { .. } | Kind::Virtual { .. })
+    }
+
     fn is_owned(self) -> bool {
-        !matches!(self, Kind::Registered(_) | Kind::Variable { .. })
+        !self.is_leased() && !matches!(self, Kind::Registered(_))
     }
 }
 
@@ -71,6 +100,7 @@ pub struct Allocation {
     pub id: usize,
     /// Whether a call without a stream waits for its copy or fill here in any case.
     pub has_synchronous_copies: AtomicBool,
+    pub advice: Mutex<Advice>,
     memory: Memory,
     /// Owns the memory of a variable.
     _program: Option<LoadedProgram>,
@@ -116,6 +146,7 @@ impl Table {
             kind,
             id: fresh_number(),
             has_synchronous_copies: false.into(),
+            advice: Mutex::default(),
             memory,
             _program: program,
         });
@@ -144,7 +175,7 @@ impl Allocations {
             // A GPU's fresh pages hold zeros, and programs count on that.
             _ => Memory::new(size),
         };
-        Ok(lock(&self.0).add(memory.ok_or(Error::MEMORY_ALLOCATION)?, kind, None))
+        Ok(self.add(memory.ok_or(Error::MEMORY_ALLOCATION)?, kind))
     }
 
     /// Adds the host's memory from `start` to `end`, which `borrow` gives.
@@ -166,6 +197,10 @@ impl Allocations {
         memory.count_as_piece_of(table.registered_bytes);
         table.add(memory, Kind::Registered(flags), None);
         Ok(())
+    }
+
+    pub(crate) fn add(&self, memory: Memory, kind: Kind) -> Arc<Allocation> {
+        lock(&self.0).add(memory, kind, None)
     }
 
     pub(crate) fn add_variable(
@@ -194,10 +229,9 @@ impl Allocations {
         Ok(allocation)
     }
 
-    /// A variable stays for as long as its module.
     pub(crate) fn reset(&self) {
         let mut table = lock(&self.0);
-        table.by_start.retain(|_, found| matches!(found.kind, Kind::Variable { .. }));
+        table.by_start.retain(|_, found| found.kind.is_leased());
         (table.owned_bytes, table.registered_bytes) = (0, 0);
     }
 }

@@ -15,6 +15,7 @@ use crate::health::Health;
 use crate::launch::Launch;
 use crate::routine::Routine;
 use crate::turn::Turn;
+use crate::word_operation::WordOperation;
 
 #[derive(Clone)]
 pub enum Command {
@@ -24,6 +25,7 @@ pub enum Command {
     Copy(MemoryCopy),
     Fill(MemoryFill),
     Host(HostCall),
+    Words(Arc<[WordOperation]>),
     Record(Arc<Event>),
     Wait(Arc<Event>),
     /// These two occur only in graphs, whose launch accounts for them.
@@ -71,6 +73,10 @@ impl Command {
                         function(data);
                     }
                 }));
+            }
+            Command::Words(batch) => {
+                let queue = turn.into_queue();
+                batch.iter().try_for_each(|operation| operation.submit(&queue, table, health))?;
             }
             Command::Record(event) => event.record(turn),
             Command::Wait(event) => _ = turn.after(event.point()).into_queue(),

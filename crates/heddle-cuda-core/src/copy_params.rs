@@ -117,7 +117,12 @@ impl Side {
     }
 
     /// Checks a box that is not empty, and in no array.
-    pub(crate) fn locate(&self, extent: [usize; 3], table: &Allocations) -> Result<Located> {
+    pub(crate) fn locate(
+        &self,
+        extent: [usize; 3],
+        is_target: bool,
+        table: &Allocations,
+    ) -> Result<Located> {
         let ([x, y, z], [width, height, depth]) = (self.position, extent);
         let PitchedPointer { start, pitch, height: rows, .. } = self.pointer;
         require(start != 0)?;
@@ -135,7 +140,11 @@ impl Side {
         let start = advance(start, self.position).ok_or(Error::INVALID_VALUE)?;
         let end = advance(start, [width, height - 1, depth - 1]).ok_or(Error::INVALID_VALUE)?;
         let allocation = table.find(start);
-        require(allocation.as_ref().is_none_or(|found| end <= found.end()))?;
+        require(
+            allocation
+                .as_ref()
+                .is_none_or(|found| end <= found.end() && found.kind.allows(is_target)),
+        )?;
         let corner = Pitched { start: start as *mut u8, row_pitch: pitch, slice_pitch };
         Ok(Located { corner, allocation })
     }
@@ -189,6 +198,9 @@ impl CopyParams {
 
     /// The source and the target.
     pub(crate) fn locate(&self, table: &Allocations) -> Result<[Located; 2]> {
-        Ok([self.from.locate(self.extent, table)?, self.to.locate(self.extent, table)?])
+        Ok([
+            self.from.locate(self.extent, false, table)?,
+            self.to.locate(self.extent, true, table)?,
+        ])
     }
 }

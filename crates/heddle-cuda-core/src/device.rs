@@ -89,6 +89,8 @@ pub fn attribute(name: &str) -> u64 {
         | "MemSyncDomainCount"
         | "MemoryPoolsSupported"
         | "UnifiedAddressing" => 1,
+        // Only the driver API names these: virtual memory, and waits for 64 bits and for a NOR.
+        "Reserved102" | "Reserved122" | "Reserved123" => 1,
         // The compiler relies on knowing the size of all that a kernel can reach.
         "PageableMemoryAccess" | "PageableMemoryAccessUsesHostPageTables" => 0,
         // Any other is of clusters, stream priorities or whatever else the device lacks.

@@ -78,7 +78,7 @@ impl MemoryFill {
         if self.extent.contains(&0) {
             return Ok(None);
         }
-        let to = self.to.locate(self.extent, table).ok().filter(|to| to.allocation.is_some());
+        let to = self.to.locate(self.extent, true, table).ok().filter(|to| to.allocation.is_some());
         to.map(Some).ok_or(Error::INVALID_VALUE)
     }
 }

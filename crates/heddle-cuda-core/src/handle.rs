@@ -23,7 +23,7 @@ macro_rules! handles {
 }
 
 handles!(CaptureId, EventId, ExecId, FunctionId, GraphId, NodeId, ObjectId, PoolId, StreamId);
-handles!(ArrayId, ContextId, LinkId, MipmapId, ModuleId);
+handles!(ArrayId, BlockId, ContextId, LinkId, MipmapId, ModuleId, ReferenceId);
 
 impl StreamId {
     /// The default stream, which takes turns with every stream that is not marked non-blocking.

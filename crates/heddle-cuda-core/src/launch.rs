@@ -50,6 +50,8 @@ impl Shape {
         let is_possible = fits(self.grid, MAX_GRID) && fits(self.block, MAX_BLOCK);
         Error::INVALID_CONFIGURATION.unless(is_possible && volume(self.block) <= MAX_THREADS)?;
         require(volume(self.block) <= function.max_threads())?;
+        let required = function.kernel.info().metadata.required_size;
+        require(required.is_none_or(|sizes| sizes == self.block.map(u64::from)))?;
         require(self.shared <= function.dynamic_shared_limit())
     }
 }

@@ -5,11 +5,14 @@
 //! runs it, or adds it to a graph while it is being captured. There is one device, whose memory is
 //! the host's.
 //!
-//! The only unsafe code is where a caller vouches for what cannot be checked: a kernel, a range of
-//! the host's own memory, or the storage that a module is bound to.
+//! The only unsafe code is where memory is mapped or a word of it is used, and where a caller vouches
+//! for what cannot be checked: a kernel, a range of the host's own memory, or the storage that a
+//! module is bound to.
 
 #![deny(unsafe_code)]
 
+mod address_space;
+mod advice;
 mod allocation;
 pub mod array;
 mod capture;
@@ -39,8 +42,11 @@ pub mod texture;
 mod turn;
 mod usage;
 mod user_object;
+pub mod virtual_memory;
+mod word_operation;
 
-pub use allocation::{Address, Allocation, Allocations, Kind, Residence};
+pub use advice::Topic;
+pub use allocation::{Access, Address, Allocation, Allocations, Kind, Residence};
 pub use capture::{CaptureInfo, CaptureMode};
 pub use command::{Command, HostCall, refuse_in_callback};
 pub use context::{Context, Timing};
@@ -52,8 +58,8 @@ pub use fill::{FillParams, MemoryFill};
 pub use function::Function;
 pub use graph::{Executable, Graphs, NodeKind, Operation, Refusal, UpdateFailure};
 pub use handle::{
-    ArrayId, ContextId, EventId, ExecId, FunctionId, GraphId, LinkId, MipmapId, ModuleId, NodeId,
-    ObjectId, PoolId, StreamId,
+    ArrayId, BlockId, ContextId, EventId, ExecId, FunctionId, GraphId, LinkId, MipmapId, ModuleId,
+    NodeId, ObjectId, PoolId, ReferenceId, StreamId,
 };
 pub use hints::{AccessPolicy, Hints};
 pub use launch::{ArgumentBytes, Launch, Shape};
@@ -63,3 +69,4 @@ pub use routine::Routine;
 pub use settings::{Limit, Settings};
 pub use stream::StreamOptions;
 pub use usage::Usage;
+pub use word_operation::WordOperation;

@@ -13,7 +13,7 @@ use crate::function::Function;
 use crate::handle::FunctionId;
 use crate::texture::{self, Slots, Texture};
 
-/// The annotation of a `__managed__` variable.
+/// The section of a `__managed__` variable.
 const MANAGED: &str = "heddle_managed";
 
 /// Dropping it unloads it. Work that is under way keeps what it needs.

@@ -1,4 +1,4 @@
-/* The driver API, as far as libraries on top of the runtime API need it. */
+/* The driver API. */
 #ifndef __cuda_cuda_h__
 #define __cuda_cuda_h__
 #pragma GCC system_header
@@ -14,16 +14,14 @@
 #define cuGetProcAddress cuGetProcAddress_v2
 #define cuDeviceTotalMem cuDeviceTotalMem_v2
 #define cuDevicePrimaryCtxRelease cuDevicePrimaryCtxRelease_v2
+#define cuDevicePrimaryCtxReset cuDevicePrimaryCtxReset_v2
+#define cuDevicePrimaryCtxSetFlags cuDevicePrimaryCtxSetFlags_v2
+#define cuCtxCreate cuCtxCreate_v2
+#define cuCtxDestroy cuCtxDestroy_v2
 #define cuCtxPushCurrent cuCtxPushCurrent_v2
 #define cuCtxPopCurrent cuCtxPopCurrent_v2
-#define cuMemGetInfo cuMemGetInfo_v2
-#define cuMemAlloc cuMemAlloc_v2
-#define cuMemAllocHost cuMemAllocHost_v2
-#define cuMemAllocPitch cuMemAllocPitch_v2
-#define cuMemFree cuMemFree_v2
 #define cuStreamDestroy cuStreamDestroy_v2
 #define cuEventDestroy cuEventDestroy_v2
-#define cuGraphAddKernelNode cuGraphAddKernelNode_v2
 
 #ifdef __cplusplus
 extern "C" {
@@ -41,51 +39,57 @@ CUresult cuGetProcAddress(const char *name, void **function, int version, cuuint
 CUresult cuDeviceGet(CUdevice *device, int ordinal);
 CUresult cuDeviceGetCount(int *count);
 CUresult cuDeviceGetName(char *name, int size, CUdevice device);
+CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device);
+CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device);
+CUresult cuDeviceGetPCIBusId(char *id, int size, CUdevice device);
+CUresult cuDeviceGetByPCIBusId(CUdevice *device, const char *id);
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device);
+CUresult cuDeviceGetProperties(CUdevprop *properties, CUdevice device);
+CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice device);
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device);
+CUresult cuDeviceGetExecAffinitySupport(int *supported, CUexecAffinityType type, CUdevice device);
 CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer);
+CUresult cuDeviceGetP2PAttribute(int *value, CUdevice_P2PAttribute attribute, CUdevice from,
+                                 CUdevice to);
 
 /* Its primary context */
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device);
 CUresult cuDevicePrimaryCtxRelease(CUdevice device);
+CUresult cuDevicePrimaryCtxReset(CUdevice device);
+CUresult cuDevicePrimaryCtxSetFlags(CUdevice device, unsigned flags);
 CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *active);
+
+/* Contexts */
+CUresult cuCtxCreate(CUcontext *context, unsigned flags, CUdevice device);
+CUresult cuCtxCreate_v3(CUcontext *context, CUexecAffinityParam *affinities, int count,
+                        unsigned flags, CUdevice device);
+CUresult cuCtxCreate_v4(CUcontext *context, CUctxCreateParams *params, unsigned flags,
+                        CUdevice device);
+CUresult cuCtxDestroy(CUcontext context);
+CUresult cuCtxDetach(CUcontext context);
 CUresult cuCtxPushCurrent(CUcontext context);
 CUresult cuCtxPopCurrent(CUcontext *context);
 CUresult cuCtxGetCurrent(CUcontext *context);
 CUresult cuCtxSetCurrent(CUcontext context);
 CUresult cuCtxGetDevice(CUdevice *device);
+CUresult cuCtxGetFlags(unsigned *flags);
+CUresult cuCtxSetFlags(unsigned flags);
+CUresult cuCtxGetId(CUcontext context, unsigned long long *id);
+CUresult cuCtxGetApiVersion(CUcontext context, unsigned *version);
+CUresult cuCtxGetLimit(size_t *value, CUlimit limit);
+CUresult cuCtxSetLimit(CUlimit limit, size_t value);
+CUresult cuCtxGetCacheConfig(CUfunc_cache *preference);
+CUresult cuCtxSetCacheConfig(CUfunc_cache preference);
+CUresult cuCtxGetSharedMemConfig(CUsharedconfig *bankSize);
+CUresult cuCtxSetSharedMemConfig(CUsharedconfig bankSize);
+CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest);
+CUresult cuCtxGetExecAffinity(CUexecAffinityParam *affinity, CUexecAffinityType type);
+CUresult cuCtxResetPersistingL2Cache(void);
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags);
+CUresult cuCtxDisablePeerAccess(CUcontext peer);
 CUresult cuCtxSynchronize(void);
-
-/* Memory */
-CUresult cuMemGetInfo(size_t *free, size_t *total);
-CUresult cuMemAlloc(CUdeviceptr *pointer, size_t size);
-CUresult cuMemAllocPitch(CUdeviceptr *pointer, size_t *pitch, size_t width, size_t height,
-                         unsigned elementBytes);
-CUresult cuMemAllocManaged(CUdeviceptr *pointer, size_t size, unsigned flags);
-CUresult cuMemAllocHost(void **pointer, size_t size);
-CUresult cuMemFree(CUdeviceptr pointer);
-CUresult cuMemFreeHost(void *pointer);
-CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream);
-CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t count, CUstream stream);
-CUresult cuMemsetD16Async(CUdeviceptr to, unsigned short value, size_t count, CUstream stream);
-CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream stream);
-CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr pointer);
-CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **values,
-                                CUdeviceptr pointer);
-
-/* Memory pools */
-CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *pool, CUdevice device);
-CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties);
-CUresult cuMemPoolDestroy(CUmemoryPool pool);
-CUresult cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value);
-CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value);
-CUresult cuMemPoolGetAccess(CUmemAccess_flags *flags, CUmemoryPool pool, CUmemLocation *location);
-CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc *list, size_t count);
-CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t keep);
-CUresult cuMemAllocAsync(CUdeviceptr *pointer, size_t size, CUstream stream);
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr *pointer, size_t size, CUmemoryPool pool,
-                                 CUstream stream);
-CUresult cuMemFreeAsync(CUdeviceptr pointer, CUstream stream);
+CUresult cuProfilerStart(void);
+CUresult cuProfilerStop(void);
 
 /* Streams */
 CUresult cuStreamCreate(CUstream *stream, unsigned flags);
@@ -97,6 +101,11 @@ CUresult cuStreamGetDevice(CUstream stream, CUdevice *device);
 CUresult cuStreamGetFlags(CUstream stream, unsigned *flags);
 CUresult cuStreamGetId(CUstream stream, unsigned long long *id);
 CUresult cuStreamGetPriority(CUstream stream, int *priority);
+CUresult cuStreamGetGreenCtx(CUstream stream, CUgreenCtx *green);
+CUresult cuStreamGetAttribute(CUstream stream, CUstreamAttrID attribute, CUstreamAttrValue *value);
+CUresult cuStreamSetAttribute(CUstream stream, CUstreamAttrID attribute,
+                              const CUstreamAttrValue *value);
+CUresult cuStreamCopyAttributes(CUstream to, CUstream from);
 CUresult cuStreamQuery(CUstream stream);
 CUresult cuStreamSynchronize(CUstream stream);
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags);
@@ -108,50 +117,25 @@ CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *userData);
 CUresult cuEventCreate(CUevent *event, unsigned flags);
 CUresult cuEventDestroy(CUevent event);
 CUresult cuEventRecord(CUevent event, CUstream stream);
+CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags);
 CUresult cuEventQuery(CUevent event);
 CUresult cuEventSynchronize(CUevent event);
 CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
+CUresult cuEventElapsedTime_v2(float *milliseconds, CUevent start, CUevent end);
 
-/* Kernels, which cudaGetFuncBySymbol and cudaGetKernel give */
-CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function);
-CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value);
-CUresult cuFuncLoad(CUfunction function);
-CUresult cuKernelGetFunction(CUfunction *function, CUkernel kernel);
-CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkernel kernel,
-                              CUdevice device);
-CUresult cuKernelGetName(const char **name, CUkernel kernel);
-CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ,
-                        unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes,
-                        CUstream stream, void **arguments, void **extra);
-CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
-                          void **extra);
-CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *dependencies,
-                              size_t count, const CUDA_KERNEL_NODE_PARAMS *params);
-CUresult cuGraphKernelNodeSetAttribute(CUgraphNode node, CUkernelNodeAttrID attribute,
-                                       const CUkernelNodeAttrValue *value);
-
+#include "heddle/driver_memory_api.h"
+#include "heddle/driver_module_api.h"
 #include "heddle/driver_texture_api.h"
+/* These use types of the others. */
+#include "heddle/driver_graph_api.h"
+#include "heddle/driver_absent_api.h"
 
-/* What is absent */
-#define __HEDDLE_NO_DRIVER __HEDDLE_NO_CALLS("this part of the CUDA driver API") CUresult
-__HEDDLE_NO_DRIVER cuCtxCreate(CUcontext *, unsigned, CUdevice), cuCtxDestroy(CUcontext),
-    cuModuleLoad(CUmodule *, const char *), cuModuleLoadData(CUmodule *, const void *),
-    cuModuleLoadDataEx(CUmodule *, const void *, unsigned, CUjit_option *, void **),
-    cuModuleUnload(CUmodule), cuModuleGetFunction(CUfunction *, CUmodule, const char *),
-    cuModuleGetGlobal(CUdeviceptr *, size_t *, CUmodule, const char *),
-    cuMemcpyHtoD(CUdeviceptr, const void *, size_t), cuMemcpyDtoH(void *, CUdeviceptr, size_t),
-    cuLibraryLoadData(CUlibrary *, const void *, CUjit_option *, void **, unsigned,
-                      CUlibraryOption *, void **, unsigned),
-    cuLibraryUnload(CUlibrary), cuLibraryGetKernel(CUkernel *, CUlibrary, const char *),
-    cuLibraryGetGlobal(CUdeviceptr *, size_t *, CUlibrary, const char *),
-    cuLibraryGetManaged(CUdeviceptr *, size_t *, CUlibrary, const char *),
-    cuKernelGetLibrary(CUlibrary *, CUkernel),
-    cuGreenCtxCreate(CUgreenCtx *, CUdevResourceDesc, CUdevice, unsigned),
-    cuGreenCtxDestroy(CUgreenCtx), cuCtxFromGreenCtx(CUcontext *, CUgreenCtx),
-    cuTensorMapEncodeTiled(CUtensorMap *, CUtensorMapDataType, cuuint32_t, void *,
-                           const cuuint64_t *, const cuuint64_t *, const cuuint32_t *,
-                           const cuuint32_t *, CUtensorMapInterleave, CUtensorMapSwizzle,
-                           CUtensorMapL2promotion, CUtensorMapFloatOOBfill);
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) && !defined(__CUDACC__)
+void __heddleUsePerThreadDefaultStream(void);
+__attribute__((constructor(101))) static void __heddle_choose_driver_stream(void) {
+  __heddleUsePerThreadDefaultStream();
+}
+#endif
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

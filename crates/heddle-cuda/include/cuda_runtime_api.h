@@ -49,6 +49,7 @@ cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache config);
 cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig *config);
 cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig config);
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest);
+cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *id);
 cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer);
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags);
 cudaError_t cudaDeviceDisablePeerAccess(int peer);
@@ -78,6 +79,11 @@ cudaError_t cudaHostGetDevicePointer(void **device, void *host, unsigned flags);
 cudaError_t cudaHostGetFlags(unsigned *flags, void *host);
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *pointer);
 cudaError_t cudaMemGetInfo(size_t *free, size_t *total);
+cudaError_t cudaMemRangeGetAttribute(void *values, size_t room, cudaMemRangeAttribute attribute,
+                                     const void *pointer, size_t size);
+cudaError_t cudaMemRangeGetAttributes(void **values, size_t *rooms,
+                                      cudaMemRangeAttribute *attributes, size_t count,
+                                      const void *pointer, size_t size);
 cudaError_t cudaMemAdvise(const void *pointer, size_t size, cudaMemoryAdvise advice, int device);
 cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, int device, __HEDDLE_STREAM);
 cudaError_t cudaMemAdvise_v2(const void *pointer, size_t size, cudaMemoryAdvise advice,
@@ -115,6 +121,11 @@ cudaError_t cudaMemcpy2DAsync(void *to, size_t toPitch, const void *from, size_t
                               size_t width, size_t height, cudaMemcpyKind kind, __HEDDLE_STREAM);
 cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms *copy);
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *copy, __HEDDLE_STREAM);
+cudaError_t cudaMemcpyBatchAsync(void **targets, void **sources, size_t *sizes, size_t count,
+                                 cudaMemcpyAttributes *attributes, size_t *firstCopies,
+                                 size_t attributeCount, size_t *failed, cudaStream_t stream);
+cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms *params);
+cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms *params, __HEDDLE_STREAM);
 cudaError_t cudaMemcpyPeer(void *to, int toDevice, const void *from, int fromDevice, size_t size);
 cudaError_t cudaMemcpyPeerAsync(void *to, int toDevice, const void *from, int fromDevice,
                                 size_t size, __HEDDLE_STREAM);
@@ -200,6 +211,7 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *sharedBytes, const
                                                       int blocks, int blockSize);
 
 #include "heddle/graph_api.h"
+#include "heddle/library_api.h"
 #include "heddle/texture_api.h"
 
 #pragma GCC visibility pop

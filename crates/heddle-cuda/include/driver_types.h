@@ -197,6 +197,9 @@ __HEDDLE_STRUCT(cudaPos, size_t x, y, z;);
 __HEDDLE_STRUCT(cudaMemcpy3DParms, cudaArray_t srcArray; cudaPos srcPos; cudaPitchedPtr srcPtr;
                 cudaArray_t dstArray; cudaPos dstPos; cudaPitchedPtr dstPtr; cudaExtent extent;
                 cudaMemcpyKind kind;);
+__HEDDLE_STRUCT(cudaMemcpy3DPeerParms, cudaArray_t srcArray; cudaPos srcPos; cudaPitchedPtr srcPtr;
+                int srcDevice; cudaArray_t dstArray; cudaPos dstPos; cudaPitchedPtr dstPtr;
+                int dstDevice; cudaExtent extent;);
 typedef struct cudaIpcMemHandle_st { char reserved[64]; } cudaIpcMemHandle_t;
 typedef struct cudaIpcEventHandle_st { char reserved[64]; } cudaIpcEventHandle_t;
 
@@ -204,6 +207,12 @@ __HEDDLE_ENUM(cudaMemLocationType, cudaMemLocationTypeInvalid, cudaMemLocationTy
               cudaMemLocationTypeHost, cudaMemLocationTypeHostNuma,
               cudaMemLocationTypeHostNumaCurrent);
 __HEDDLE_STRUCT(cudaMemLocation, cudaMemLocationType type; int id;);
+__HEDDLE_ENUM(cudaMemcpyFlags, cudaMemcpyFlagDefault, cudaMemcpyFlagPreferOverlapWithCompute);
+__HEDDLE_ENUM(cudaMemcpySrcAccessOrder, cudaMemcpySrcAccessOrderInvalid,
+              cudaMemcpySrcAccessOrderStream, cudaMemcpySrcAccessOrderDuringApiCall,
+              cudaMemcpySrcAccessOrderAny, cudaMemcpySrcAccessOrderMax = 0x7fffffff);
+__HEDDLE_STRUCT(cudaMemcpyAttributes, cudaMemcpySrcAccessOrder srcAccessOrder;
+                cudaMemLocation srcLocHint, dstLocHint; unsigned flags;);
 __HEDDLE_ENUM(cudaMemAccessFlags, cudaMemAccessFlagsProtNone, cudaMemAccessFlagsProtRead,
               cudaMemAccessFlagsProtReadWrite = 3);
 __HEDDLE_STRUCT(cudaMemAccessDesc, cudaMemLocation location; cudaMemAccessFlags flags;);

@@ -1,8 +1,40 @@
 //! Linking device code at run time, for the driver API and for nvJitLink.
 
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
 use heddle_compiler::cuda::{Cause, DeviceCode, Refusal};
 use heddle_compiler::{Failure, Kind, Options, Program, Stage, Unit};
-use heddle_runtime::while_compiling;
+use heddle_cuda_core::{Error, LinkId};
+use heddle_runtime::{lock, while_compiling};
+
+/// The links of one API that are under way. Each has its own lock, since a link takes long.
+pub struct Links<T>(Mutex<BTreeMap<LinkId, Arc<Mutex<T>>>>);
+
+impl<T> Links<T> {
+    pub const fn new() -> Self {
+        Links(Mutex::new(BTreeMap::new()))
+    }
+
+    pub fn add(&self, link: T) -> LinkId {
+        let id = LinkId::fresh();
+        lock(&self.0).insert(id, Arc::new(link.into()));
+        id
+    }
+
+    pub fn with<R>(
+        &self,
+        id: LinkId,
+        body: impl FnOnce(&mut T) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let link = lock(&self.0).get(&id).cloned().ok_or(Error::INVALID_RESOURCE_HANDLE)?;
+        body(&mut lock(&link))
+    }
+
+    pub fn remove(&self, id: LinkId) -> Result<(), Error> {
+        lock(&self.0).remove(&id).map(drop).ok_or(Error::INVALID_RESOURCE_HANDLE)
+    }
+}
 
 #[derive(Default)]
 pub struct Linker {
@@ -23,16 +55,13 @@ impl Linker {
         Ok(())
     }
 
-    /// Names may still be undefined.
-    pub fn join(&self) -> Result<Unit, Refusal> {
-        let options = Options::parse("", Stage::Link).map_err(|e| Refusal::new(UNLINKABLE, e))?;
-        let units = Vec::from_iter(&self.units);
-        while_compiling(|| heddle_compiler::link(&units, &options)).map_err(refusal)
-    }
-
     /// Gives a unit that is known to load.
     pub fn complete(&self) -> Result<Unit, Refusal> {
-        let unit = Unit { kind: Kind::Executable, ..self.join()? };
+        let options = Options::parse("", Stage::Link).map_err(|e| Refusal::new(UNLINKABLE, e))?;
+        let units = Vec::from_iter(&self.units);
+        let linked =
+            while_compiling(|| heddle_compiler::link(&units, &options)).map_err(refusal)?;
+        let unit = Unit { kind: Kind::Executable, ..linked };
         while_compiling(|| Program::build(unit.clone())).map(|_| unit).map_err(refusal)
     }
 }

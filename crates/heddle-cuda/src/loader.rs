@@ -87,7 +87,11 @@ pub fn function(key: Address) -> Result<Arc<Function>> {
 
 /// What the references that a kernel can name stand for now.
 pub fn bindings(function: &Function) -> Result<Option<texture::Bindings>> {
-    if function.uses_images() { lock(&PROCESS.registry).bindings(function.id) } else { Ok(None) }
+    if !function.uses_images() {
+        return Ok(None);
+    }
+    let of_module = lock(&PROCESS.modules).bindings(function.id, &PROCESS.context)?;
+    if of_module.is_some() { Ok(of_module) } else { lock(&PROCESS.registry).bindings(function.id) }
 }
 
 /// The address and the size of a variable.

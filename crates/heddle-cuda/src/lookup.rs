@@ -38,6 +38,7 @@ const FORMS: &[(&str, &[i32])] = &[
     ("cuStreamGetCaptureInfo", &[11030, 12030]),
     ("cuStreamGetCtx", &[12050]),
     ("cuStreamUpdateCaptureDependencies", &[12030]),
+    ("cuTexRefSetAddress2D", &[3020, 4010]),
 ];
 
 /// Gives the function that a name means in a version of CUDA, or null and the status "not found".

@@ -6,12 +6,19 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use heddle_cuda_core::{ContextId, Error, Function, FunctionId, Module, ModuleId, Result};
+use heddle_cuda_core::texture::{Bindings, Handle, Role};
+use heddle_cuda_core::{
+    Context, ContextId, Error, Function, FunctionId, Module, ModuleId, ReferenceId, Result,
+};
+
+use crate::module_reference::ModuleReference;
 
 struct Entry {
     module: Module,
     /// A library has none.
     context: Option<ContextId>,
+    /// Those that have been asked for.
+    references: BTreeMap<ReferenceId, ModuleReference>,
 }
 
 #[derive(Default)]
@@ -24,7 +31,7 @@ pub struct Modules {
 impl Modules {
     pub fn add(&mut self, module: Module, context: Option<ContextId>) -> ModuleId {
         let id = ModuleId::fresh();
-        self.entries.insert(id, Entry { module, context });
+        self.entries.insert(id, Entry { module, context, references: BTreeMap::new() });
         id
     }
 
@@ -56,6 +63,36 @@ impl Modules {
     /// With its module.
     pub fn function(&self, id: FunctionId) -> Result<&(Arc<Function>, ModuleId)> {
         self.functions.get(&id).ok_or(Error::INVALID_DEVICE_FUNCTION)
+    }
+
+    pub fn reference_named(&mut self, id: ModuleId, role: Role, name: &str) -> Result<ReferenceId> {
+        let entry = self.entries.get_mut(&id).ok_or(Error::INVALID_RESOURCE_HANDLE)?;
+        if let Some((&known, _)) = entry.references.iter().find(|(_, it)| it.name == name) {
+            return Ok(known);
+        }
+        let slot = entry.module.variable(name).filter(|&(_, size)| size == size_of::<Handle>());
+        slot.ok_or_else(|| not_found("reference", name))?;
+        let new = ReferenceId::fresh();
+        entry.references.insert(new, ModuleReference::new(role, name.into()));
+        Ok(new)
+    }
+
+    pub fn reference(&mut self, id: ReferenceId) -> Result<&mut ModuleReference> {
+        let found = self.entries.values_mut().find_map(|entry| entry.references.get_mut(&id));
+        found.ok_or(Error::INVALID_RESOURCE_HANDLE)
+    }
+
+    /// What the references in a function's module stand for now, if that is one of these.
+    pub fn bindings(
+        &mut self,
+        function: FunctionId,
+        context: &Context,
+    ) -> Result<Option<Bindings>> {
+        let entry = self.functions.get(&function).and_then(|(_, id)| self.entries.get_mut(id));
+        let Some(Entry { module, references, .. }) = entry else { return Ok(None) };
+        let textures = references.values_mut().map(|reference| reference.texture(context));
+        let textures = textures.collect::<Result<Vec<_>>>()?;
+        Ok(module.bindings(references.values().map(|it| it.name.as_str()).zip(textures)))
     }
 
     fn entry(&self, id: ModuleId) -> Result<&Entry> {

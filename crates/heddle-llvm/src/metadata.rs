@@ -47,7 +47,7 @@ pub struct ArgMetadata {
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct VariableMetadata {
     pub name: String,
-    /// The texts of its `annotate` attributes.
+    /// The texts of its `annotate` attributes, and the name of its section.
     pub annotations: Vec<String>,
 }
 
@@ -59,14 +59,14 @@ impl Module<'_> {
         kernels.map(|kernel| describe_kernel(kernel, &annotations)).collect()
     }
 
-    /// The variables that have `annotate` attributes.
+    /// The variables that have `annotate` attributes or a section.
     pub fn annotated_variables(&self) -> Vec<VariableMetadata> {
         let all = annotations(self.raw);
         self.raw
             .variables()
             .map(|found| VariableMetadata {
                 name: found.name(),
-                annotations: texts_of(found, &all),
+                annotations: texts_of(found, &all).into_iter().chain(found.section()).collect(),
             })
             .filter(|variable| !variable.annotations.is_empty())
             .collect()

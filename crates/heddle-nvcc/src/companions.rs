@@ -52,6 +52,13 @@ const ALL: &[Companion] = &[
         is_of_driver: false,
     },
     Companion {
+        name: "nvJitLink",
+        major: 12,
+        holder: "heddle_cuda",
+        exports: |function| function.starts_with("nvJitLink"),
+        is_of_driver: false,
+    },
+    Companion {
         name: "nvrtc",
         major: 12,
         holder: "heddle_cuda",

@@ -14,18 +14,8 @@ use crate::options::Input;
 /// The runtime library stands for all of these.
 const PROVIDED: &[&str] = &["cuda", "cudadevrt", "cudart", "cudart_static", "nvvm"];
 /// How the names of NVIDIA's other libraries start.
-const ABSENT: &[&str] = &[
-    "cudnn",
-    "cufftw",
-    "cusolver",
-    "cusparse",
-    "nccl",
-    "npp",
-    "cupti",
-    "cutensor",
-    "nvjpeg",
-    "nvJitLink",
-];
+const ABSENT: &[&str] =
+    &["cudnn", "cufftw", "cusolver", "cusparse", "nccl", "npp", "cupti", "cutensor", "nvjpeg"];
 /// These open a group of libraries, and groups do not nest.
 const GROUP: &[&str] = &["-start-group", "-("];
 

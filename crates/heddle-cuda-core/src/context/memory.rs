@@ -5,7 +5,7 @@ use std::sync::Arc;
 use heddle_runtime::{Memory, Work, lock};
 
 use super::state::Context;
-use crate::allocation::{Address, Kind};
+use crate::allocation::{Access, Address, Kind};
 use crate::capture::Capture;
 use crate::command::Command;
 use crate::error::{Error, Result, require};
@@ -42,6 +42,27 @@ impl Context {
         // SAFETY: the caller's promise, and freeing waits for all work.
         let borrow = || unsafe { Memory::borrowed(start as *mut u8, size) };
         self.allocations.register((start, end), flags, borrow)
+    }
+
+    /// It waits for all work, since any may use the memory.
+    pub fn unmap(&self, start: Address, size: usize) -> Result {
+        self.refuse_under_capture()?;
+        self.wait_for_all()?;
+        self.virtual_memory().unmap(start, size, &self.allocations)
+    }
+
+    /// It waits for all work if it may take something away.
+    pub fn set_access(
+        &self,
+        start: Address,
+        size: usize,
+        from: Location,
+        access: Access,
+    ) -> Result {
+        if access != Access::ReadAndWrite {
+            self.wait_for_all()?;
+        }
+        self.virtual_memory().set_access((start, size), (from, access), &self.allocations)
     }
 
     /// The memory is there at once, unless the stream is being captured.

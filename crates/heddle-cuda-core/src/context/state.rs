@@ -18,6 +18,7 @@ use crate::pool::Pools;
 use crate::settings::{Limit, Settings};
 use crate::stream::Streams;
 use crate::texture::Objects;
+use crate::virtual_memory::VirtualMemory;
 
 /// Locks are taken in the order of the fields, after that of an [`Executable`]. None but that is
 /// held while work is submitted or waited for, since work may run on the spot.
@@ -32,6 +33,8 @@ pub struct Context {
     heap: Mutex<Heap>,
     settings: Mutex<Settings>,
     pub(super) objects: Mutex<Objects>,
+    /// It belongs to the device, and so outlasts a reset.
+    virtual_memory: Mutex<VirtualMemory>,
     pub arrays: Arrays,
     pub allocations: Arc<Allocations>,
     pub health: Arc<Health>,
@@ -48,6 +51,10 @@ impl Context {
 
     pub fn pools(&self) -> MutexGuard<'_, Pools> {
         lock(&self.pools)
+    }
+
+    pub fn virtual_memory(&self) -> MutexGuard<'_, VirtualMemory> {
+        lock(&self.virtual_memory)
     }
 
     pub fn settings(&self) -> MutexGuard<'_, Settings> {

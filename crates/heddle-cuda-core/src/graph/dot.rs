@@ -53,6 +53,7 @@ fn details(command: &Command) -> Option<String> {
             format!("{} x {} of {:#x} at {:#x}", fill.height, fill.width, fill.value, fill.start)
         }
         Command::Host(call) => format!("{:p}({:#x})", call.function, call.data),
+        Command::Words(batch) => format!("{} operations", batch.len()),
         Command::Record(event) | Command::Wait(event) => format!("event {:#x}", event.id.0),
         Command::Allocate(block) | Command::Free(block) => {
             format!("{} bytes at {:#x}", block.size(), block.start())

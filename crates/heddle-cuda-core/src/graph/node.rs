@@ -25,13 +25,25 @@ pub enum NodeKind {
     EventRecord = 7,
     MemAlloc = 10,
     MemFree = 11,
+    BatchMemOp = 12,
 }
 
 impl NodeKind {
     pub fn from_code(code: u32) -> Result<NodeKind> {
         use NodeKind::*;
-        let all =
-            [Kernel, Memcpy, Memset, Host, Graph, Empty, EventWait, EventRecord, MemAlloc, MemFree];
+        let all = [
+            Kernel,
+            Memcpy,
+            Memset,
+            Host,
+            Graph,
+            Empty,
+            EventWait,
+            EventRecord,
+            MemAlloc,
+            MemFree,
+            BatchMemOp,
+        ];
         match code {
             8 | 9 => Err(Error::unsupported("external semaphores")),
             13 => Err(Error::unsupported("conditional nodes in graphs")),
@@ -46,6 +58,7 @@ impl NodeKind {
             Command::Copy(_) => NodeKind::Memcpy,
             Command::Fill(_) => NodeKind::Memset,
             Command::Host(_) => NodeKind::Host,
+            Command::Words(_) => NodeKind::BatchMemOp,
             Command::Record(_) => NodeKind::EventRecord,
             Command::Wait(_) => NodeKind::EventWait,
             Command::Allocate(_) => NodeKind::MemAlloc,

@@ -3,6 +3,8 @@
 
 typedef struct CUarray_st *CUarray;
 typedef struct CUmipmappedArray_st *CUmipmappedArray;
+typedef struct CUtexref_st *CUtexref;
+typedef struct CUsurfref_st *CUsurfref;
 typedef unsigned long long CUtexObject, CUsurfObject;
 
 #define CUDA_ARRAY3D_LAYERED 0x01
@@ -10,9 +12,11 @@ typedef unsigned long long CUtexObject, CUsurfObject;
 #define CUDA_ARRAY3D_SURFACE_LDST 0x02
 #define CUDA_ARRAY3D_CUBEMAP 0x04
 #define CUDA_ARRAY3D_TEXTURE_GATHER 0x08
+#define CUDA_ARRAY3D_DEPTH_TEXTURE 0x10
 #define CUDA_ARRAY3D_COLOR_ATTACHMENT 0x20
 #define CUDA_ARRAY3D_SPARSE 0x40
 #define CUDA_ARRAY3D_DEFERRED_MAPPING 0x80
+#define CU_TRSA_OVERRIDE_FORMAT 0x01
 #define CU_TRSF_READ_AS_INTEGER 0x01
 #define CU_TRSF_NORMALIZED_COORDINATES 0x02
 #define CU_TRSF_SRGB 0x10
@@ -89,6 +93,13 @@ __HEDDLE_CU_STRUCT(CUDA_MEMCPY3D,
   size_t dstPitch, dstHeight;
   size_t WidthInBytes, Height, Depth;
 );
+__HEDDLE_CU_STRUCT(CUDA_MEMCPY3D_PEER,
+  size_t srcXInBytes, srcY, srcZ, srcLOD; __HEDDLE_CU_PLACE(src, const); CUcontext srcContext;
+  size_t srcPitch, srcHeight;
+  size_t dstXInBytes, dstY, dstZ, dstLOD; __HEDDLE_CU_PLACE(dst, ); CUcontext dstContext;
+  size_t dstPitch, dstHeight;
+  size_t WidthInBytes, Height, Depth;
+);
 
 #define cuArrayCreate cuArrayCreate_v2
 #define cuArray3DCreate cuArray3DCreate_v2
@@ -106,6 +117,9 @@ __HEDDLE_CU_STRUCT(CUDA_MEMCPY3D,
 #define cuMemcpyHtoA cuMemcpyHtoA_v2
 #define cuMemcpyAtoHAsync cuMemcpyAtoHAsync_v2
 #define cuMemcpyHtoAAsync cuMemcpyHtoAAsync_v2
+#define cuTexRefSetAddress cuTexRefSetAddress_v2
+#define cuTexRefGetAddress cuTexRefGetAddress_v2
+#define cuTexRefSetAddress2D cuTexRefSetAddress2D_v3
 
 /* Arrays */
 CUresult cuArrayCreate(CUarray *array, const CUDA_ARRAY_DESCRIPTOR *shape);
@@ -124,6 +138,8 @@ CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D *copy);
 CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *copy, CUstream stream);
 CUresult cuMemcpy3D(const CUDA_MEMCPY3D *copy);
 CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *copy, CUstream stream);
+CUresult cuMemcpy3DPeer(const CUDA_MEMCPY3D_PEER *copy);
+CUresult cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER *copy, CUstream stream);
 CUresult cuMemcpyAtoA(CUarray to, size_t toOffset, CUarray from, size_t fromOffset, size_t size);
 CUresult cuMemcpyAtoD(CUdeviceptr to, CUarray from, size_t offset, size_t size);
 CUresult cuMemcpyDtoA(CUarray to, size_t offset, CUdeviceptr from, size_t size);
@@ -145,3 +161,35 @@ CUresult cuSurfObjectDestroy(CUsurfObject object);
 CUresult cuSurfObjectGetResourceDesc(CUDA_RESOURCE_DESC *resource, CUsurfObject object);
 CUresult cuDeviceGetTexture1DLinearMaxWidth(size_t *width, CUarray_format format, unsigned channels,
                                             CUdevice device);
+
+/* The references of a module */
+CUresult cuModuleGetTexRef(CUtexref *texture, CUmodule module, const char *name);
+CUresult cuModuleGetSurfRef(CUsurfref *surface, CUmodule module, const char *name);
+CUresult cuSurfRefSetArray(CUsurfref surface, CUarray array, unsigned flags);
+CUresult cuSurfRefGetArray(CUarray *array, CUsurfref surface);
+CUresult cuTexRefSetArray(CUtexref texture, CUarray array, unsigned flags);
+CUresult cuTexRefGetArray(CUarray *array, CUtexref texture);
+CUresult cuTexRefSetMipmappedArray(CUtexref texture, CUmipmappedArray mipmap, unsigned flags);
+CUresult cuTexRefGetMipmappedArray(CUmipmappedArray *mipmap, CUtexref texture);
+CUresult cuTexRefSetAddress(size_t *offset, CUtexref texture, CUdeviceptr start, size_t size);
+CUresult cuTexRefSetAddress2D(CUtexref texture, const CUDA_ARRAY_DESCRIPTOR *shape,
+                              CUdeviceptr start, size_t pitch);
+CUresult cuTexRefGetAddress(CUdeviceptr *start, CUtexref texture);
+CUresult cuTexRefSetFormat(CUtexref texture, CUarray_format format, int channels);
+CUresult cuTexRefGetFormat(CUarray_format *format, int *channels, CUtexref texture);
+CUresult cuTexRefSetAddressMode(CUtexref texture, int axis, CUaddress_mode mode);
+CUresult cuTexRefGetAddressMode(CUaddress_mode *mode, CUtexref texture, int axis);
+CUresult cuTexRefSetFilterMode(CUtexref texture, CUfilter_mode mode);
+CUresult cuTexRefGetFilterMode(CUfilter_mode *mode, CUtexref texture);
+CUresult cuTexRefSetMipmapFilterMode(CUtexref texture, CUfilter_mode mode);
+CUresult cuTexRefGetMipmapFilterMode(CUfilter_mode *mode, CUtexref texture);
+CUresult cuTexRefSetMipmapLevelBias(CUtexref texture, float bias);
+CUresult cuTexRefGetMipmapLevelBias(float *bias, CUtexref texture);
+CUresult cuTexRefSetMipmapLevelClamp(CUtexref texture, float least, float most);
+CUresult cuTexRefGetMipmapLevelClamp(float *least, float *most, CUtexref texture);
+CUresult cuTexRefSetMaxAnisotropy(CUtexref texture, unsigned anisotropy);
+CUresult cuTexRefGetMaxAnisotropy(int *anisotropy, CUtexref texture);
+CUresult cuTexRefSetBorderColor(CUtexref texture, float *colour);
+CUresult cuTexRefGetBorderColor(float *colour, CUtexref texture);
+CUresult cuTexRefSetFlags(CUtexref texture, unsigned flags);
+CUresult cuTexRefGetFlags(unsigned *flags, CUtexref texture);

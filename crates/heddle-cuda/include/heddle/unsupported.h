@@ -27,19 +27,9 @@ __host__ __device__ __HEDDLE_WITHOUT("conditional nodes in graphs") void cudaGra
 __HEDDLE_NO_CALLS("clusters") cudaError_t cudaOccupancyMaxActiveClusters(...),
     cudaOccupancyMaxPotentialClusterSize(...);
 __HEDDLE_NO_CALLS("this function, which is for several devices") cudaError_t
-    cudaLaunchCooperativeKernelMultiDevice(...), cudaMemcpy3DPeer(...), cudaMemcpy3DPeerAsync(...),
-    cudaDeviceGetByPCIBusId(...), cudaDeviceFlushGPUDirectRDMAWrites(...),
-    cudaKernelSetAttributeForDevice(...);
+    cudaLaunchCooperativeKernelMultiDevice(...), cudaDeviceFlushGPUDirectRDMAWrites(...);
 __HEDDLE_NO_CALLS("notifications from the device") cudaError_t
     cudaDeviceRegisterAsyncNotification(...), cudaDeviceUnregisterAsyncNotification(...);
-__HEDDLE_NO_CALLS("copying a node's attributes") cudaError_t cudaGraphKernelNodeCopyAttributes(...);
-__HEDDLE_NO_CALLS("queries of hints about managed memory") cudaError_t
-    cudaMemRangeGetAttribute(...), cudaMemRangeGetAttributes(...);
-__HEDDLE_NO_CALLS("batches of copies") cudaError_t cudaMemcpyBatchAsync(...),
-    cudaMemcpy3DBatchAsync(...);
-__HEDDLE_NO_CALLS("loading device code at run time") cudaError_t cudaLibraryLoadData(...),
-    cudaLibraryLoadFromFile(...), cudaLibraryUnload(...), cudaLibraryGetKernel(...),
-    cudaLibraryGetGlobal(...), cudaLibraryGetManaged(...), cudaLibraryGetKernelCount(...),
-    cudaLibraryEnumerateKernels(...);
+__HEDDLE_NO_CALLS("batches of boxes to copy") cudaError_t cudaMemcpy3DBatchAsync(...);
 }
 #endif

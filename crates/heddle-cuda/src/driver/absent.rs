@@ -48,6 +48,7 @@ absent! {
         cuGreenCtxStreamCreate, cuGreenCtxWaitEvent, cuCtxFromGreenCtx, cuCtxGetDevResource,
         cuDeviceGetDevResource, cuDevSmResourceSplitByCount, cuDevResourceGenerateDesc;
     "events of a whole context": cuCtxRecordEvent, cuCtxWaitEvent;
+    "texture references outside a module": cuTexRefCreate, cuTexRefDestroy;
     "attaching to a context": cuCtxAttach;
     "clusters": cuOccupancyMaxActiveClusters, cuOccupancyMaxPotentialClusterSize;
     "tensor maps":

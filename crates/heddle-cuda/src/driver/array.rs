@@ -29,8 +29,8 @@ impl Spelling for Element {
 /// A `CUDA_ARRAY_DESCRIPTOR`.
 #[repr(C)]
 pub struct FlatShape {
-    size: [usize; 2],
-    element: Element,
+    pub size: [usize; 2],
+    pub element: Element,
 }
 
 /// A `CUDA_ARRAY3D_DESCRIPTOR`.

@@ -1,16 +1,13 @@
 //! The driver's linker.
 
-use std::collections::BTreeMap;
 use std::ffi::c_char;
-use std::sync::{Arc, Mutex};
 
-use heddle_cuda_core::{Address, Error, LinkId, Result, require};
-use heddle_runtime::lock;
+use heddle_cuda_core::{Address, LinkId, Result, require};
 
 use super::status::{finish, require_current};
 use crate::boundary::{Out, entry_points, list, path, same_as, text};
 use crate::jit_options::{JitOptions, Log};
-use crate::linker::Linker;
+use crate::linker::{Linker, Links};
 use crate::loader::read_file;
 
 /// How many values `CUjitInputType` has.
@@ -24,15 +21,10 @@ struct Link {
     results: Vec<Vec<u8>>,
 }
 
-static LINKS: Mutex<BTreeMap<LinkId, Arc<Mutex<Link>>>> = Mutex::new(BTreeMap::new());
-
-fn with_link(id: LinkId, body: impl FnOnce(&mut Link) -> Result) -> Result {
-    let link = lock(&LINKS).get(&id).cloned().ok_or(Error::INVALID_RESOURCE_HANDLE)?;
-    body(&mut lock(&link))
-}
+static LINKS: Links<Link> = Links::new();
 
 fn add(id: LinkId, input_type: u32, bytes: &[u8], name: &str) -> Result {
-    with_link(id, |link| {
+    LINKS.with(id, |link| {
         require(input_type < INPUT_TYPES && !bytes.is_empty())?;
         link.linker.add(bytes, name).map_err(|refusal| link.error_log.report(refusal))
     })
@@ -48,12 +40,8 @@ entry_points!(
         require_current()?;
         // SAFETY: the caller gives this many, and keeps the logs until the link is destroyed.
         let error_log = unsafe { JitOptions::read(count, keys, values) }?.error_log();
-        id.put_with(|| {
-            let link = Link { linker: Linker::default(), error_log, results: Vec::new() };
-            let id = LinkId::fresh();
-            lock(&LINKS).insert(id, Arc::new(link.into()));
-            Ok(id)
-        })
+        let link = Link { linker: Linker::default(), error_log, results: Vec::new() };
+        id.put_with(|| Ok(LINKS.add(link)))
     }
 
     unsafe fn cuLinkAddData_v2(
@@ -87,7 +75,7 @@ entry_points!(
     }
 
     fn cuLinkComplete(id: LinkId, image: Out<Address>, size: Out<usize>) -> Result {
-        with_link(id, |link| {
+        LINKS.with(id, |link| {
             let unit = link.linker.complete().map_err(|refusal| link.error_log.report(refusal))?;
             let bytes = link.results.push_mut(unit.to_bytes());
             size.offer(bytes.len());
@@ -96,7 +84,7 @@ entry_points!(
     }
 
     fn cuLinkDestroy(id: LinkId) -> Result {
-        lock(&LINKS).remove(&id).map(drop).ok_or(Error::INVALID_RESOURCE_HANDLE)
+        LINKS.remove(id)
     }
 );
 

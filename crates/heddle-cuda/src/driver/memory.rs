@@ -7,6 +7,7 @@ use heddle_cuda_core::{Address, Error, PoolId, require};
 use super::status::{finish, require_current};
 use crate::boundary::{Out, entry_points, same_as};
 use crate::process::context;
+use crate::runtime::advice::*;
 use crate::runtime::memory::*;
 use crate::runtime::pool::*;
 use crate::stream::Stream;
@@ -66,6 +67,11 @@ same_as! {
         cudaMemPrefetchAsync(pointer: Address, size: usize, device: i32, stream: Stream);
     cuMemPrefetchAsync_v2 = cudaMemPrefetchAsync_v2(
         pointer: Address, size: usize, to: MemoryLocation, flags: u32, stream: Stream);
+    cuMemRangeGetAttribute = cudaMemRangeGetAttribute(
+        values: *mut c_void, room: usize, attribute: u32, pointer: Address, size: usize);
+    cuMemRangeGetAttributes = cudaMemRangeGetAttributes(
+        values: *const *mut c_void, rooms: *const usize, attributes: *const u32, count: usize,
+        pointer: Address, size: usize);
     cuStreamAttachMemAsync =
         cudaStreamAttachMemAsync(stream: Stream, pointer: Address, size: usize, flags: u32);
 

@@ -3,12 +3,13 @@
 use std::ffi::c_void;
 
 use heddle_cuda_core::{
-    Address, ContextId, EventId, ExecId, FillParams, GraphId, HostCall, NodeId, NodeKind,
+    Address, Command, ContextId, EventId, ExecId, FillParams, GraphId, HostCall, NodeId, NodeKind,
     Operation, Result, Unit, require,
 };
 
 use super::array_copy::SolidCopy;
 use super::status::finish;
+use super::word_operation::BatchParams;
 use crate::boundary::{Out, entry_points, given, same_as};
 use crate::process::context;
 use crate::runtime::graph::{EdgeData, check_edge_data};
@@ -27,13 +28,14 @@ pub struct LongKernelParams {
     context: ContextId,
 }
 
-/// A `CUgraphNodeParams`, which differs from the runtime API's for two kinds of node.
+/// A `CUgraphNodeParams`, which differs from the runtime API's for three kinds of node.
 #[repr(C)]
 pub union DriverParams {
     kind: u32,
     shared: AnyParams,
     kernel: OfKind<LongKernelParams>,
     copy: OfKind<CopyNodeParams>,
+    batch: OfKind<BatchParams>,
 }
 
 #[repr(C)]
@@ -78,6 +80,7 @@ unsafe fn any(params: &mut DriverParams) -> Result<Operation> {
             NodeKind::Memcpy => {
                 require(params.copy.params.flags == [0; 2]).and(copy(&params.copy.params.copy))
             }
+            NodeKind::BatchMemOp => params.batch.params.operation(),
             _ => params.shared.operation(),
         }
     }
@@ -96,6 +99,8 @@ node_entry_points! {
         |params: Option<&FillParams>| make::fill(given(params)?);
     cuGraphAddHostNode, cuGraphHostNodeSetParams, cuGraphExecHostNodeSetParams:
         |params: Option<&HostParams>| make::host(given(params)?);
+    cuGraphAddBatchMemOpNode, cuGraphBatchMemOpNodeSetParams, cuGraphExecBatchMemOpNodeSetParams:
+        |params: Option<&BatchParams>| given(params)?.operation();
     cuGraphAddEventRecordNode, cuGraphEventRecordNodeSetEvent, cuGraphExecEventRecordNodeSetEvent:
         |event: EventId| make::record(event);
     cuGraphAddEventWaitNode, cuGraphEventWaitNodeSetEvent, cuGraphExecEventWaitNodeSetEvent:
@@ -125,6 +130,13 @@ entry_points!(
     fn cuGraphKernelNodeGetParams_v2(node: NodeId, params: Out<LongKernelParams>) -> Result {
         let start = kernel_params(node)?;
         params.put(LongKernelParams { start, kernel: start.kernel, context: ContextId::default() })
+    }
+
+    fn cuGraphBatchMemOpNodeGetParams(node: NodeId, params: Out<BatchParams>) -> Result {
+        params.put(read(node, |command| match command {
+            Command::Words(batch) => Some(BatchParams::of(batch)),
+            _ => None,
+        })?)
     }
 
     fn cuGraphMemcpyNodeGetParams(node: NodeId, params: Out<SolidCopy>) -> Result {

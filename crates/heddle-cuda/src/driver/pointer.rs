@@ -47,7 +47,6 @@ unsafe fn describe(
     at: Address,
     of: Option<&Allocation>,
 ) -> Result {
-    const READ_AND_WRITE: u32 = 3;
     let residence = of.map_or(Residence::Pageable, |found| found.kind.residence());
     let memory_type: u32 = match residence {
         Residence::Pageable => 0,
@@ -75,7 +74,7 @@ unsafe fn describe(
             RANGE_START | MAPPING_START => store(place, of.map_or(0, Allocation::start)),
             RANGE_SIZE | MAPPING_SIZE => store(place, of.map_or(0, Allocation::size)),
             IS_MAPPED => store(place, u32::from(of.is_some())),
-            ACCESS_FLAGS => store(place, of.map_or(0, |_| READ_AND_WRITE)),
+            ACCESS_FLAGS => store(place, of.map_or(0, |found| found.kind.access() as u32)),
             POOL => store(place, pool),
             CAN_BE_SHARED | HANDLE_TYPES | HAS_REMOTE_ACCESS | CAN_DECOMPRESS => store(place, 0u32),
             _ => Err(Error::INVALID_VALUE),

@@ -45,38 +45,50 @@ pub struct DriverSampling {
     reserved: [u32; 12],
 }
 
+pub fn with_flags(sampling: Sampling, flags: u32) -> Result<Sampling> {
+    let all = READS_INTEGERS | NORMALIZED_COORDINATES | SRGB | EXACT_TRILINEAR | SEAMLESS;
+    require(flags & !all == 0)?;
+    let has = |flag: u32| u32::from(flags & flag != 0);
+    Ok(Sampling {
+        reads_normalized: 1 - has(READS_INTEGERS),
+        is_srgb: has(SRGB),
+        has_normalized_coordinates: has(NORMALIZED_COORDINATES),
+        keeps_trilinear_exact: has(EXACT_TRILINEAR),
+        is_seamless: has(SEAMLESS),
+        ..sampling
+    })
+}
+
+pub fn flags_of(sampling: &Sampling) -> u32 {
+    let switches = [
+        (1 - sampling.reads_normalized, READS_INTEGERS),
+        (sampling.has_normalized_coordinates, NORMALIZED_COORDINATES),
+        (sampling.is_srgb, SRGB),
+        (sampling.keeps_trilinear_exact, EXACT_TRILINEAR),
+        (sampling.is_seamless, SEAMLESS),
+    ];
+    switches.iter().filter(|(switch, _)| *switch != 0).map(|(_, flag)| flag).sum()
+}
+
 impl DriverSampling {
     fn read(&self) -> Result<Sampling> {
-        let all = READS_INTEGERS | NORMALIZED_COORDINATES | SRGB | EXACT_TRILINEAR | SEAMLESS;
-        require(self.flags & !all == 0)?;
-        let has = |flag: u32| u32::from(self.flags & flag != 0);
-        Ok(Sampling {
+        let sampling = Sampling {
             address_modes: self.address_modes,
             filters_linearly: self.filters_linearly,
-            reads_normalized: 1 - has(READS_INTEGERS),
-            is_srgb: has(SRGB),
             border: self.border,
-            has_normalized_coordinates: has(NORMALIZED_COORDINATES),
             anisotropy: self.anisotropy,
             blends_levels: self.blends_levels,
             levels: self.levels,
-            keeps_trilinear_exact: has(EXACT_TRILINEAR),
-            is_seamless: has(SEAMLESS),
-        })
+            ..Sampling::default()
+        };
+        with_flags(sampling, self.flags)
     }
 
     fn of(sampling: Sampling) -> DriverSampling {
-        let switches = [
-            (1 - sampling.reads_normalized, READS_INTEGERS),
-            (sampling.has_normalized_coordinates, NORMALIZED_COORDINATES),
-            (sampling.is_srgb, SRGB),
-            (sampling.keeps_trilinear_exact, EXACT_TRILINEAR),
-            (sampling.is_seamless, SEAMLESS),
-        ];
         DriverSampling {
             address_modes: sampling.address_modes,
             filters_linearly: sampling.filters_linearly,
-            flags: switches.iter().filter(|(switch, _)| *switch != 0).map(|(_, flag)| flag).sum(),
+            flags: flags_of(&sampling),
             anisotropy: sampling.anisotropy,
             blends_levels: sampling.blends_levels,
             levels: sampling.levels,

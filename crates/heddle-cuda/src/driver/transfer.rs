@@ -3,10 +3,11 @@
 use heddle_cuda_core::{Address, ContextId, CopyParams, Direction, FillParams, MemoryFill, Result};
 
 use super::status::finish;
-use crate::boundary::entry_points;
+use crate::boundary::{Out, entry_points, same_as};
 use crate::current;
 use crate::process::context;
 use crate::runtime::array_copy::copies;
+use crate::runtime::batch::{CopyAttributes, cudaMemcpyBatchAsync};
 use crate::runtime::transfer::{copy, timing};
 use crate::stream::Stream;
 
@@ -47,6 +48,13 @@ copies! {
     [cuMemcpyPeer, cuMemcpyPeerAsync]
     (to: Address, to_context: ContextId, from: Address, from_context: ContextId, size: usize) =
         copy_between([to, from], [to_context, from_context], size);
+}
+
+same_as! {
+    cuMemcpyBatchAsync = cudaMemcpyBatchAsync(
+        targets: *const Address, sources: *const Address, sizes: *const usize, count: usize,
+        attributes: *const CopyAttributes, first_copies: *const usize, attribute_count: usize,
+        failed: Out<usize>, stream: Stream);
 }
 
 fn fill<T: Into<u32>>(

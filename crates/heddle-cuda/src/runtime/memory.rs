@@ -1,9 +1,7 @@
 //! Allocating and freeing, and questions about pointers.
 
 use heddle_cuda_core::device::PITCH_ALIGN;
-use heddle_cuda_core::{
-    Address, Error, Kind, PitchedPointer, Residence, Result, StreamId, require,
-};
+use heddle_cuda_core::{Address, Error, Kind, PitchedPointer, Residence, Result, require};
 use heddle_runtime::memory_size;
 
 use super::status::finish;
@@ -11,13 +9,11 @@ use crate::boundary::{Out, entry_points};
 use crate::contexts::Resource;
 use crate::current::{adopt, forget};
 use crate::process::{PROCESS, context, initialize};
-use crate::stream::Stream;
 
 const HOST_MAPPED: u32 = 2;
-const ATTACH_GLOBAL: u32 = 1;
-const ATTACH_HOST: u32 = 2;
-const ATTACH_SINGLE: u32 = 4;
-const CPU_DEVICE: i32 = -1;
+pub const ATTACH_GLOBAL: u32 = 1;
+pub const ATTACH_HOST: u32 = 2;
+pub const CPU_DEVICE: i32 = -1;
 pub const NO_DEVICE: i32 = -2;
 
 /// A `cudaExtent`: bytes in a row, rows in a slice, and slices.
@@ -35,13 +31,14 @@ pub struct MemoryLocation {
 
 impl MemoryLocation {
     pub const DEVICE: MemoryLocation = MemoryLocation { kind: 1, id: 0 };
+    pub const HOST_NODE: MemoryLocation = MemoryLocation { kind: 3, id: 0 };
 
     /// All of the host's memory counts as one NUMA node.
     pub fn is_host(self) -> bool {
         matches!((self.kind, self.id), (2 | 4, _) | (3, 0))
     }
 
-    fn device(self) -> i32 {
+    pub fn device(self) -> i32 {
         match self.kind {
             _ if self.is_host() => CPU_DEVICE,
             1 => self.id,
@@ -80,17 +77,6 @@ fn host_flags(host: Address) -> Result<u32> {
         Some(Kind::Pooled { on_host: true, .. }) => Ok(HOST_MAPPED),
         _ => Err(Error::INVALID_VALUE),
     }
-}
-
-/// Checks a range of managed memory, and says whether it is all of an allocation.
-fn check_managed(start: Address, size: usize) -> Result<bool> {
-    let found = context()?.allocations.find(start).ok_or(Error::INVALID_VALUE)?;
-    require(found.kind.residence() == Residence::Managed && size <= found.end() - start)?;
-    Ok(size == found.size())
-}
-
-fn check_processor(device: i32) -> Result {
-    Error::INVALID_DEVICE.unless(matches!(device, CPU_DEVICE | 0))
 }
 
 entry_points!(
@@ -178,50 +164,11 @@ entry_points!(
     }
 
     fn cudaMemGetInfo(free: Out<u64>, total: Out<u64>) -> Result {
-        free.offer(context()?.allocations.free_bytes());
+        let context = context()?;
+        free.offer(
+            context.allocations.free_bytes().saturating_sub(context.virtual_memory().bytes()),
+        );
         total.offer(memory_size());
         Ok(())
-    }
-
-    /// Managed memory has only one place to be, so this hint and those below are only checked.
-    fn cudaMemAdvise(pointer: Address, size: usize, advice: u32, device: i32) -> Result {
-        check_managed(pointer, size)?;
-        require((1..=6).contains(&advice) && size != 0)?;
-        let names_device = matches!(advice, 3 | 5 | 6);
-        if names_device { check_processor(device) } else { Ok(()) }
-    }
-
-    fn cudaMemAdvise_v2(pointer: Address, size: usize, advice: u32, to: MemoryLocation) -> Result {
-        cudaMemAdvise(pointer, size, advice, to.device())
-    }
-
-    fn cudaMemPrefetchAsync(pointer: Address, size: usize, device: i32, stream: Stream) -> Result {
-        context()?.stream_options(stream.id())?;
-        check_managed(pointer, size).and(check_processor(device))
-    }
-
-    fn cudaMemPrefetchAsync_v2(
-        pointer: Address,
-        size: usize,
-        to: MemoryLocation,
-        flags: u32,
-        stream: Stream,
-    ) -> Result {
-        require(flags == 0)?;
-        cudaMemPrefetchAsync(pointer, size, to.device(), stream)
-    }
-
-    fn cudaStreamAttachMemAsync(
-        stream: Stream,
-        pointer: Address,
-        size: usize,
-        flags: u32,
-    ) -> Result {
-        context()?.refuse_if_captured(stream.id())?;
-        require(check_managed(pointer, size)? || size == 0)?;
-        match flags {
-            ATTACH_SINGLE => require(stream.id() != StreamId::LEGACY),
-            _ => require(matches!(flags, ATTACH_GLOBAL | ATTACH_HOST)),
-        }
     }
 );

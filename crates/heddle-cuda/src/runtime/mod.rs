@@ -1,8 +1,10 @@
 //! The runtime API.
 
 mod absent;
+pub mod advice;
 pub mod array;
 pub mod array_copy;
+pub mod batch;
 pub mod capture;
 mod declared_array;
 pub mod device;

@@ -125,7 +125,7 @@ impl AllocationParams {
     /// # Safety
     /// There must be as many accesses as it says.
     pub unsafe fn operation(&mut self) -> Result<Operation> {
-        if self.pool.location()? != Location::Device {
+        if self.pool.placement.location()? != Location::Device {
             return Err(Error::unsupported("host memory in graphs"));
         }
         let mut pool = MemoryPool::new(Location::Device, None);
@@ -160,6 +160,8 @@ impl AnyParams {
                 NodeKind::EventRecord => record(params.event),
                 NodeKind::MemAlloc => params.allocation.operation(),
                 NodeKind::MemFree => free(params.freed),
+                // Only the driver API has these.
+                NodeKind::BatchMemOp => Err(Error::INVALID_VALUE),
             }
         }
     }

@@ -21,25 +21,23 @@ const PINNED: u32 = 1;
 const NO_ACCESS: u32 = 0;
 const READ_AND_WRITE: u32 = 3;
 
-/// The start of a `cudaMemPoolProps`, which is all of it in the headers of release 0.1.
+/// How the properties of a pool start, and those of a block of virtual memory.
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct PoolProperties {
+pub struct Placement {
     allocation_type: u32,
     handle_types: u32,
     location: MemoryLocation,
-    windows_security: Address,
-    max_size: u64,
 }
 
-impl PoolProperties {
-    pub const OF_DEVICE: PoolProperties = PoolProperties {
-        allocation_type: PINNED,
-        handle_types: 0,
-        location: MemoryLocation::DEVICE,
-        windows_security: 0,
-        max_size: 0,
-    };
+impl Placement {
+    pub const fn at(location: Location) -> Placement {
+        let location = match location {
+            Location::Device => MemoryLocation::DEVICE,
+            Location::Host => MemoryLocation::HOST_NODE,
+        };
+        Placement { allocation_type: PINNED, handle_types: 0, location }
+    }
 
     pub fn location(&self) -> Result<Location> {
         require(self.allocation_type == PINNED)?;
@@ -50,11 +48,28 @@ impl PoolProperties {
     }
 }
 
+/// The start of a `cudaMemPoolProps`, which is all of it in the headers of release 0.1.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct PoolProperties {
+    pub placement: Placement,
+    windows_security: Address,
+    max_size: u64,
+}
+
+impl PoolProperties {
+    pub const OF_DEVICE: PoolProperties = PoolProperties {
+        placement: Placement::at(Location::Device),
+        windows_security: 0,
+        max_size: 0,
+    };
+}
+
 /// A `cudaMemAccessDesc`.
 #[repr(C)]
 pub struct Access {
-    location: MemoryLocation,
-    flags: u32,
+    pub location: MemoryLocation,
+    pub flags: u32,
 }
 
 impl Access {
@@ -64,7 +79,7 @@ impl Access {
     }
 }
 
-fn location_of(location: MemoryLocation) -> Result<Location> {
+pub fn location_of(location: MemoryLocation) -> Result<Location> {
     match location {
         MemoryLocation::DEVICE => Ok(Location::Device),
         _ if location.is_host() => Ok(Location::Host),
@@ -113,7 +128,7 @@ entry_points!(
     fn cudaMemPoolCreate(pool: Out<PoolId>, properties: Option<&PoolProperties>) -> Result {
         let properties = given(properties)?;
         let max_size = Some(properties.max_size).filter(|&bytes| bytes != 0);
-        let new = MemoryPool::new(properties.location()?, max_size);
+        let new = MemoryPool::new(properties.placement.location()?, max_size);
         pool.put_with(|| Ok(context()?.pools().add(new)))
     }
 

@@ -60,6 +60,14 @@ impl Value {
         unsafe { text(|length| LLVMGetValueName2(self.0, length)) }
     }
 
+    /// Of a function or a variable, if it is placed in one.
+    pub fn section(self) -> Option<String> {
+        let name = llvm!(LLVMGetSection(self.0));
+        // SAFETY: the call gives null, or a C string that the context keeps.
+        (!name.is_null())
+            .then(|| unsafe { std::ffi::CStr::from_ptr(name) }.to_string_lossy().into())
+    }
+
     /// Of an instruction or a constant expression.
     pub fn opcode(self) -> Option<Opcode> {
         match self.kind() {

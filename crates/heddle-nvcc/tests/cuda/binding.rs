@@ -78,10 +78,10 @@ fn the_environment_can_hide_the_device() {
 fn only_a_call_of_an_absent_function_is_refused() {
     let program = "#include <cuda.h>
         inline int unused(void *memory) { return cudaIpcCloseMemHandle(memory); }
-        int main() { cudaArrayGetPlane(0, 0, 0); cuModuleUnload(CUmodule()); }";
+        int main() { cudaArrayGetPlane(0, 0, 0); cudaMemcpy3DBatchAsync(0); }";
     let message = fail(&mut Folder::with(&[("a.cu", program)]).nvcc("-c a.cu"));
     assert!(!message.contains("cudaIpcCloseMemHandle"), "{message}");
-    for what in ["sparse, deferred or planar arrays", "this part of the CUDA driver API"] {
+    for what in ["sparse, deferred or planar arrays", "batches of boxes to copy"] {
         assert!(message.contains(&format!("Heddle does not support {what}")), "{message}");
     }
 }

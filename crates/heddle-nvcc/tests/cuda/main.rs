@@ -7,6 +7,7 @@ mod cccl;
 mod clients;
 mod dialect;
 mod driver;
+mod driver_api;
 mod fft;
 mod headers;
 mod primitives;

@@ -37,6 +37,16 @@ SIZE(CUlaunchAttribute, 72);
 SIZE(CUlaunchConfig, 56);
 SIZE(CUmemPoolProps, 88);
 SIZE(CUDA_KERNEL_NODE_PARAMS, 72);
+SIZE(CUgraphNodeParams, 256);
+AT(CUgraphNodeParams, memcpy.copyParams, 32);
+SIZE(CUDA_MEM_ALLOC_NODE_PARAMS, 120);
+SIZE(CUDA_BATCH_MEM_OP_NODE_PARAMS, 32);
+SIZE(CUstreamBatchMemOpParams, 48);
+AT(CUstreamBatchMemOpParams, waitValue.flags, 24);
+SIZE(CUmemAllocationProp, 32);
+SIZE(CUmemcpyAttributes, 24);
+SIZE(CUdevprop, 56);
+SIZE(cudaMemcpy3DPeerParms, 168);
 SIZE(CUtensorMap, 128);
 
 #define X(attribute, offset, field) AT(cudaDeviceProp, field, offset);
