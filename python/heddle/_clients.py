@@ -16,6 +16,7 @@ ADAPTERS = {
     "numba.cuda": "_numba",
     "cupy": "_cupy",
     "torch": "_torch",
+    "triton": "_triton",
 }
 
 # These choose their libraries as they are imported. The others can be adapted later too.
