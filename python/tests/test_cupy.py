@@ -16,12 +16,13 @@ def test_the_example(capsys):
     assert capsys.readouterr().out == "pi is about 3.14\n"
 
 
+@pytest.mark.parametrize("axis", [None, 0, 1, 2, (0, 1), (1, 2)])
 @pytest.mark.parametrize("order", "CF")
-def test_sums(order):
-    host = numpy.asarray(RANDOM.integers(-9, 9, (301, 257)), order=order)
-    device, axis = cupy.asarray(host), "FC".index(order)
-    assert device.sum().get() == host.sum()
-    assert_array_equal(device.sum(axis, keepdims=True).get(), host.sum(axis, keepdims=True))
+def test_sums(order, axis):
+    host = numpy.asarray(RANDOM.integers(-9, 9, (67, 33, 1001)), order=order)
+    device = cupy.asarray(host)
+    assert_array_equal(device.sum(axis).get(), host.sum(axis), strict=True)
+    assert device.sum(axis, keepdims=True).shape == host.sum(axis, keepdims=True).shape
 
 
 def test_a_maximum_keeps_a_nan():
@@ -29,6 +30,7 @@ def test_a_maximum_keeps_a_nan():
     assert cupy.asarray(host).max().get() == host.max()
     host[70_000] = numpy.nan
     assert numpy.isnan(cupy.asarray(host).max().get())
+    assert cupy.asarray(host).argmax().get() == 70_000
 
 
 def test_a_running_sum_does_not_stall():
@@ -127,7 +129,11 @@ def test_check(check, statement, kinds):
     findings = check(CHECKED.replace("STATEMENT", statement))
     assert [finding["kind"] for finding in findings] == kinds
     for side in (side for finding in findings for side in finding["sides"]):
-        assert (Path(side["file"]).name, side["line"], side["source"]) == ("program.py", 4, statement)
+        assert (Path(side["file"]).name, side["line"], side["source"]) == (
+            "program.py",
+            4,
+            statement,
+        )
 
 
 def test_check_finds_the_line_of_an_elementwise_kernel(check):

@@ -19,19 +19,19 @@ from .._errors import UnsupportedError
 
 _THREADS = 256
 
-# For each type of element: its name, and the ends of the names of its older and newer callbacks.
+# For each type of element: its name, and the letter that ends those of its callbacks.
 _TYPES = {
-    "f": ("cufftReal", "R", "Real"),
-    "d": ("cufftDoubleReal", "D", "DoubleReal"),
-    "F": ("cufftComplex", "C", "Complex"),
-    "D": ("cufftDoubleComplex", "Z", "DoubleComplex"),
+    "f": ("cufftReal", "R"),
+    "d": ("cufftDoubleReal", "D"),
+    "F": ("cufftComplex", "C"),
+    "D": ("cufftDoubleComplex", "Z"),
 }
 
 _POINTER_TYPES = """
 typedef {0} (*cufftCallbackLoad{1})(void *, size_t, void *, void *);
 typedef void (*cufftCallbackStore{1})(void *, size_t, {0}, void *, void *);
-typedef {0} (*cufftJITCallbackLoad{2})(void *, unsigned long long, void *, void *);
-typedef void (*cufftJITCallbackStore{2})(void *, unsigned long long, {0}, void *, void *);
+typedef {0} (*cufftJITCallbackLoad{1})(void *, unsigned long long, void *, void *);
+typedef void (*cufftJITCallbackStore{1})(void *, unsigned long long, {0}, void *, void *);
 """
 
 _KERNEL = """

@@ -1,112 +1,45 @@
 """Stands in for CUB's reductions, scans and histograms.
 
-CuPy has already checked that the input is contiguous, and that the result has its type. When one of
-these returns None, CuPy uses a general kernel of its own.
+When one of these returns None, CuPy uses a general kernel of its own.
 """
 
-import functools
-import math
 from typing import Any
 
 import cupy
 import numpy
 
-from . import host
+from . import host, reductions
 
-_THREADS = 64
-
-# The elements that one block takes of a reduction over a whole array.
+# The elements that a scan widens at a time.
 _PIECE = 1 << 15
-
-# Below this many elements, a kernel is not worth compiling.
-_LEAST_SIZE = 1 << 16
-
-# Each block reduces `length` elements, and the last one those that are left of `size`.
-_REDUCE = """
-extern "C" __global__ void heddle_reduce(const T *in, T *out, long long length, long long size) {
-  __shared__ T partial[THREADS];
-  long long start = blockIdx.x * length, end = min(start + length, size);
-  T a = FIRST;
-  for (long long i = start + threadIdx.x; i < end; i += THREADS) {
-    T b = in[i];
-    a = COMBINE;
-  }
-  partial[threadIdx.x] = a;
-  for (int half = THREADS / 2; half > 0; half /= 2) {
-    __syncthreads();
-    if (threadIdx.x < half) {
-      T b = partial[threadIdx.x + half];
-      partial[threadIdx.x] = a = COMBINE;
-    }
-  }
-  if (threadIdx.x == 0) out[blockIdx.x] = a;
-}
-"""
-
-# For each operation, what a thread starts with and how it takes in a value.
-_OPERATIONS = {
-    "CUPY_CUB_SUM": ("0", "a + b"),
-    "CUPY_CUB_PROD": ("1", "a * b"),
-    "CUPY_CUB_MIN": ("in[start]", "(b < a) | (b != b) ? b : a"),
-    "CUPY_CUB_MAX": ("in[start]", "(b > a) | (b != b) ? b : a"),
-}
 
 _SCANS = {"CUPY_CUB_CUMSUM": numpy.add, "CUPY_CUB_CUMPROD": numpy.multiply}
 
 
 def adapt(cub: Any) -> None:
-    cub.device_reduce = device_reduce
-    cub.device_segmented_reduce = device_segmented_reduce
+    original = cub.cub_reduction
+
+    def cub_reduction(
+        x: Any,
+        op: Any,
+        axis: Any = None,
+        dtype: Any = None,
+        out: Any = None,
+        keepdims: bool = False,
+    ) -> Any:
+        # CuPy's `min` passes `out` in the place of `dtype`.
+        is_plain = out is None and not isinstance(dtype, cupy.ndarray)
+        result = reductions.reduce(x, op.name, axis, dtype, keepdims) if is_plain else None
+        return original(x, op, axis, dtype, out, keepdims) if result is None else result
+
+    cub.cub_reduction = cub_reduction
+    cub.device_reduce = cub.device_segmented_reduce = _decline
     cub.device_scan = device_scan
     cub.device_histogram = device_histogram
 
 
-def device_reduce(
-    x: Any, op: Any, _axes: Any, _kept: Any, out: Any = None, keepdims: bool = False
-) -> Any:
-    if not _suits_the_kernel(x, op, out):
-        return None
-    result = x
-    while result.size > 1:
-        result = _reduce(result, op, _PIECE)
-    return result.reshape((1,) * x.ndim if keepdims else ())
-
-
-def device_segmented_reduce(
-    x: Any,
-    op: Any,
-    axes: tuple[int, ...],
-    kept: tuple[int, ...],
-    out: Any = None,
-    keepdims: bool = False,
-    contiguous_size: int = 0,
-) -> Any:
-    if not _suits_the_kernel(x, op, out) or contiguous_size < _THREADS:
-        return None
-    shape = [1 if axis in axes else size for axis, size in enumerate(x.shape)]
-    shape = shape if keepdims else [shape[axis] for axis in kept]
-    return _reduce(x, op, contiguous_size).reshape(
-        shape, order="C" if x.flags.c_contiguous else "F"
-    )
-
-
-def _suits_the_kernel(x: Any, op: Any, out: Any) -> bool:
-    is_plain = x.dtype.kind in "iu" or x.dtype.char in "fd"
-    return is_plain and x.size >= _LEAST_SIZE and op.name in _OPERATIONS and out is None
-
-
-def _reduce(x: Any, op: Any, length: int) -> Any:
-    result = cupy.empty(math.ceil(x.size / length), x.dtype)
-    _kernel(op.name, x.dtype)((result.size,), (_THREADS,), (x, result, length, x.size))
-    return result
-
-
-@functools.cache
-def _kernel(operation: str, dtype: numpy.dtype[Any]) -> Any:
-    first, combine = _OPERATIONS[operation]
-    macros = {"T": cupy._core._scalar.get_typename(dtype), "FIRST": first, "COMBINE": combine}
-    head = "".join(f"#define {name} {text}\n" for name, text in macros.items())
-    return cupy.RawKernel(f"{head}#define THREADS {_THREADS}\n{_REDUCE}", "heddle_reduce")
+def _decline(*_arguments: object, **_options: object) -> None:
+    return None
 
 
 def device_scan(x: Any, op: Any) -> Any:
