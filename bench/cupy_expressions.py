@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Times ten CuPy expressions on large arrays beside the same in NumPy, and checks each result.
 
 Run it with `heddle exec -- python bench/cupy_expressions.py [NAME...]`.

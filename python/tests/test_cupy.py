@@ -2,6 +2,7 @@
 
 import runpy
 from pathlib import Path
+from types import SimpleNamespace
 
 import cupy
 import numpy
@@ -104,6 +105,15 @@ def test_an_ffts_callbacks():
 def test_what_is_missing_names_the_cause():
     with pytest.raises(ImportError, match="Heddle does not support cuSOLVER"):
         cupy.linalg.cholesky(cupy.asarray(numpy.eye(2)))
+
+
+def test_a_method_that_a_later_cupy_adds_is_refused():
+    from heddle._cupy import generator
+
+    api = SimpleNamespace(Generator=type("Generator", (), {"novel": lambda self: 0}))
+    generator.adapt(api)
+    with pytest.raises(NotImplementedError, match="Generator.novel needs machine code"):
+        api.Generator().novel()
 
 
 CHECKED = '''

@@ -9,6 +9,7 @@ import cupy
 import numpy
 
 from . import host, reductions
+from .refusal import refuse_others
 
 # The elements that a scan widens at a time.
 _PIECE = 1 << 15
@@ -32,6 +33,7 @@ def adapt(cub: Any) -> None:
         result = reductions.reduce(x, op.name, axis, dtype, keepdims) if is_plain else None
         return original(x, op, axis, dtype, out, keepdims) if result is None else result
 
+    refuse_others(cub, "device_", ())
     cub.cub_reduction = cub_reduction
     cub.device_reduce = cub.device_segmented_reduce = _decline
     cub.device_scan = device_scan

@@ -7,9 +7,14 @@ import numpy
 from numpy.typing import DTypeLike
 
 from . import draw
+from .refusal import refuse_others
+
+# These only call the methods below.
+_DERIVED = ("chisquare", "dirichlet", "exponential", "f", "gamma", "power")
 
 
 def adapt(api: Any) -> None:
+    refuse_others(api.Generator, "", _DERIVED)
     api.init_curand = draw.seed
     api.random_raw = lambda bit_generator, out: draw.fill(out, bit_generator, "raw")
     for name, method in vars(_Methods).items():
