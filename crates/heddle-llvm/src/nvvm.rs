@@ -105,6 +105,7 @@ impl Module<'_> {
     pub fn follow_nvvm(&mut self, options: &NvvmOptions) {
         let builder = Builder::new(self.raw);
         for function in Vec::from_iter(self.raw.definitions()) {
+            function.set(crate::clean::FROM_NVVM, "true");
             if function.is_kernel() {
                 function.set("target-cpu", &format!("sm_{}", options.architecture));
             }
@@ -118,7 +119,10 @@ impl Module<'_> {
         }
         for variable in self.defined().filter(|global| global.is_variable()) {
             let is_shared_memory = variable.ty().address_space() == 3;
-            if !variable.is_read_only() && !is_shared_memory {
+            if !variable.is_read_only()
+                && !is_shared_memory
+                && variable.linkage() != LLVMCommonLinkage
+            {
                 variable.share_with_host();
             }
         }

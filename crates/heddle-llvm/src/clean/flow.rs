@@ -57,6 +57,15 @@ impl Flow {
         self.loops.headed_by(self.numbering.numbers[&block])
     }
 
+    /// The values that a phi of the header takes on entry and after a trip, if each is only one.
+    pub fn start_and_next(&self, of: Loop, phi: Value) -> Option<[Value; 2]> {
+        let only = |is_again: bool| {
+            let mut edges = phi.incoming().filter(|&(from, _)| self.contains(of, from) == is_again);
+            edges.next().map(|edge| edge.1).filter(|&one| edges.all(|edge| edge.1 == one))
+        };
+        Some([only(false)?, only(true)?])
+    }
+
     /// The conditions that every iteration tests, each with the outcome that leaves the loop.
     pub fn exit_tests(&self, of: Loop) -> impl Iterator<Item = (Value, bool)> {
         let data = &self.loops.all[of];

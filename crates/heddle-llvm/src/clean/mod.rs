@@ -9,10 +9,12 @@ mod components;
 mod contract;
 mod conventions;
 mod copies;
+mod counted_loops;
 mod cuda;
 mod flow;
 mod inline;
 mod notes;
+mod nvvm;
 mod pointers;
 mod prune;
 mod registers;
@@ -24,6 +26,7 @@ mod words;
 
 pub use flow::Numbering;
 pub use notes::is_note;
+pub use nvvm::FROM_NVVM;
 pub use tame::restrict_params;
 pub use words::{align_at, words};
 
@@ -74,6 +77,7 @@ impl Module<'_> {
         copies::read_originals(self.raw);
         copies::copy_in_kernels(self.raw);
         if optimize {
+            nvvm::reshape(self.raw)?;
             unroll::unroll(self.raw)?;
             words::split_small_copies(self.raw);
             self.run_passes(&format!("function(sroa,{FINISH}),globaldce"))?;

@@ -16,12 +16,9 @@ pub fn trip_count(layout: DataLayout, flow: &Flow, of: Loop, limit: u64) -> Opti
     let mut steps = Vec::new();
     let fixed = |value| evaluate(layout, value, &FxHashMap::default(), MAX_DEPTH);
     for phi in flow.header(of).phis() {
-        let (again, first): (Vec<_>, Vec<_>) =
-            phi.incoming().partition(|&(from, _)| flow.contains(of, from));
-        let only = |edges: &[(_, Value)]| {
-            edges.first().map(|edge| edge.1).filter(|&one| edges.iter().all(|edge| edge.1 == one))
-        };
-        if let (Some(start), Some(step)) = (only(&first).and_then(fixed), only(&again)) {
+        if let Some([start, step]) = flow.start_and_next(of, phi)
+            && let Some(start) = fixed(start)
+        {
             counters.insert(phi, start);
             steps.push((phi, step));
         }

@@ -39,6 +39,15 @@ impl Block {
             .map(move |index| Block(llvm!(LLVMGetSuccessor(terminator, index))))
     }
 
+    /// The block that holds the only edge to this one.
+    pub fn only_predecessor(self) -> Option<Block> {
+        let mut edges = Value(llvm!(LLVMBasicBlockAsValue(self.0))).users();
+        edges
+            .next()
+            .filter(|edge| edge.is_instruction() && edges.next().is_none())
+            .map(Value::block)
+    }
+
     pub fn set_successor(self, index: u32, to: Block) {
         assert!((index as usize) < self.successors().count());
         llvm!(LLVMSetSuccessor(self.terminator().0, index, to.0));
