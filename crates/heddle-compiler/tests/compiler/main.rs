@@ -3,6 +3,7 @@
 mod cuda;
 mod device_code;
 mod front_end;
+mod nvvm;
 mod programs;
 mod volatile;
 
