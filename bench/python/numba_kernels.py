@@ -112,9 +112,17 @@ def cases(side: int) -> dict[str, Case]:
     around = square[:-2, 1:-1] + square[2:, 1:-1] + square[1:-1, :-2] + square[1:-1, 2:]
     cooled[1:-1, 1:-1] = around / 4
     return {
-        "saxpy": (saxpy[blocks // 4, BLOCK], [np.float32(2), line, line[::-1].copy()], 2 * line + line[::-1]),
+        "saxpy": (
+            saxpy[blocks // 4, BLOCK],
+            [np.float32(2), line, line[::-1].copy()],
+            2 * line + line[::-1],
+        ),
         "heat": (heat[tiles], [square], cooled),
-        "matmul": (matmul[(len(factor) // TILE,) * 2, (TILE, TILE)], [factor, factor], factor @ factor),
+        "matmul": (
+            matmul[(len(factor) // TILE,) * 2, (TILE, TILE)],
+            [factor, factor],
+            factor @ factor,
+        ),
         "block_sums": (block_sums[blocks, BLOCK], [line], line.reshape(-1, BLOCK).sum(1)),
         "mandelbrot": (mandelbrot[tiles], [], escape_times(side)),
     }
@@ -161,7 +169,9 @@ def main() -> None:
         ratios = {name: simulated[name] / seconds for name, seconds in times.items()}
         print(f"{'':12}{'Heddle':>12}{'simulator':>12}{'ratio':>8}")
         for name, ratio in ratios.items():
-            print(f"{name:12}{times[name] * 1e3:9.3f} ms{simulated[name] * 1e3:9.0f} ms{ratio:8.0f}")
+            print(
+                f"{name:12}{times[name] * 1e3:9.3f} ms{simulated[name] * 1e3:9.0f} ms{ratio:8.0f}"
+            )
         print(f"{'geometric mean':36}{statistics.geometric_mean(ratios.values()):8.0f}")
 
 

@@ -2,7 +2,6 @@
 
 import functools
 import importlib.metadata
-from pathlib import Path
 from typing import Any
 
 from . import _imports, _releases, _toolkit
@@ -17,7 +16,6 @@ def prepare() -> None:
         return
     _releases.warn_if_untried("numba-cuda", version, "0.30")
     _imports.after("numba.cuda.cuda_paths", _use_the_toolkit)
-    _imports.after("numba.cuda.cudadrv.nvrtc", _drop_bundled_headers)
     _imports.after("numba.cuda.codegen", _keep_cached_kernels_apart)
     if _toolkit.is_checking():
         _imports.after("numba.cuda.dispatcher", _ask_for_lines)
@@ -27,7 +25,9 @@ def _refuse_built_in_target(_: Any) -> None:
     """Numba imports its own CUDA target even for code that runs on the host, so only use fails."""
 
     def refuse(*_: object) -> None:
-        raise SetupError("Heddle does not run the CUDA target that is built into Numba: install numba-cuda")
+        raise SetupError(
+            "Heddle does not run the CUDA target that is built into Numba: install numba-cuda"
+        )
 
     _imports.after("numba.cuda.cudadrv.nvvm", lambda nvvm: setattr(nvvm.NVVM, "__new__", refuse))
 
@@ -41,18 +41,6 @@ def _use_the_toolkit(paths: Any) -> None:
     paths._get_libdevice_path_decision = found("nvvm/libdevice/libdevice.10.bc")
     paths._get_cudalib_dir_path_decision = found("lib64")
     paths._get_static_cudalib_dir_path_decision = found("lib64")
-
-
-def _drop_bundled_headers(nvrtc: Any) -> None:
-    """Its copies of NVIDIA's `cuda_fp16.h` and kin would come first."""
-    bundled = Path(nvrtc.__file__).absolute().parents[1] / "include"
-    original = nvrtc.ProgramOptions
-
-    def options(*, include_path: list[str], **others: Any) -> Any:
-        kept = [folder for folder in include_path if Path(folder).parent != bundled]
-        return original(include_path=kept, **others)
-
-    nvrtc.ProgramOptions = options
 
 
 def _keep_cached_kernels_apart(codegen: Any) -> None:
