@@ -21,7 +21,7 @@ const ALIASES: &str = "builtin_types common_functions crt/host_defines device_at
     device_double_functions device_functions device_launch_parameters device_types host_defines \
     math_functions sm_20_atomic_functions sm_20_intrinsics sm_30_intrinsics sm_32_intrinsics \
     sm_35_intrinsics sm_60_atomic_functions sm_61_intrinsics cuda_surface_types \
-    cuda_texture_types surface_functions surface_indirect_functions texture_fetch_functions \
+    cuda_device_runtime_api cuda_texture_types surface_functions surface_indirect_functions texture_fetch_functions \
     texture_indirect_functions";
 
 /// Other names of our headers.
