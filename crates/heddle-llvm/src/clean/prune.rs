@@ -20,6 +20,8 @@ pub fn prune(module: &mut Module) -> Result<(), Error> {
             table.delete_variable();
         }
     }
+    // This only makes a device link take the archive members that define what it lists.
+    listed.retain(|variable| !variable.name().starts_with("__clang_gpu_used_external"));
     if raw.variable("llvm.global_ctors").is_some() {
         return Err(Error::at(None, "variables with constructors are not supported"));
     }
