@@ -57,6 +57,35 @@ same_as! {
         failed: Out<usize>, stream: Stream);
 }
 
+entry_points!(
+    /// The form of CUDA 13.
+    unsafe fn cuMemcpyBatchAsync_v2(
+        targets: *const Address,
+        sources: *const Address,
+        sizes: *const usize,
+        count: usize,
+        attributes: *const CopyAttributes,
+        firsts: *const usize,
+        kinds: usize,
+        stream: Stream,
+    ) -> Result {
+        // SAFETY: both ask the same of their caller.
+        unsafe {
+            cudaMemcpyBatchAsync(
+                targets,
+                sources,
+                sizes,
+                count,
+                attributes,
+                firsts,
+                kinds,
+                Out::NONE,
+                stream,
+            )
+        }
+    }
+);
+
 fn fill<T: Into<u32>>(
     (start, pitch): (Address, usize),
     value: T,

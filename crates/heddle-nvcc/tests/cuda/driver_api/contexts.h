@@ -27,7 +27,8 @@ CASE(a_context_ends_with_what_it_owns) {
 }
 
 CASE(a_failure_ends_with_the_last_context) {
-  CUcontext context = new_context();
+  CUcontext context;
+  OK(cuCtxCreate(&context, NULL, 0, 0));
   OK(launch(function_of(kernels(), "stop"), 0, 0, 0));
   GIVES(cuCtxSynchronize(), LAUNCH_FAILED);
   GIVES(cuMemsetD8(0, 0, 0), LAUNCH_FAILED);
