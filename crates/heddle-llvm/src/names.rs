@@ -24,6 +24,7 @@ impl Module<'_> {
     pub fn name_static_kernels_after(&mut self, identity: &str) {
         for kernel in self.raw.definitions().filter(|function| function.is_kernel()) {
             if let Some((name, _)) = kernel.name().rsplit_once(INTERNAL_MARK) {
+                kernel.leave_comdat();
                 kernel.rename(&format!("{name}{INTERNAL_MARK}{identity}"));
             }
         }

@@ -10,6 +10,7 @@ mod driver;
 mod driver_api;
 mod fft;
 mod headers;
+mod nvrtc;
 mod nvvm;
 mod primitives;
 mod rand;

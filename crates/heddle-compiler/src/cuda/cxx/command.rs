@@ -33,6 +33,8 @@ const ARGUMENTS: &[&str] = &[
     "-ferror-limit",
     "20",
     "-std=c++17",
+    // Static kernels get the source's identity later.
+    "-cuid=0",
     "-D__CUDACC_RTC__",
     "-D__NV_BUILTIN_MOVE_FORWARD",
     "-D__NV_BUILTIN_INITIALIZER_LIST",
