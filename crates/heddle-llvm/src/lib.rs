@@ -24,6 +24,7 @@ mod raw;
 mod statics;
 mod supply;
 mod symbols;
+mod to_ptx;
 
 pub use cpu::Cpu;
 pub use emit::{EmitOptions, Listing, emit, emit_text};

@@ -93,7 +93,8 @@ impl Options {
                 }
             }
             "MP" => self.dependencies.phony_targets = true,
-            "cubin" | "fatbin" => self.aim_at(Goal::DeviceCode(name)),
+            "through-ptx" => self.through_ptx = true,
+            "cubin" | "fatbin" | "ptx" => self.aim_at(Goal::DeviceCode(name)),
             "cuda" => self.aim_at(Goal::HostSource),
             "c" => self.aim_at(Goal::Objects),
             "dc" | "dw" => {
@@ -304,7 +305,7 @@ mod tests {
     #[test]
     fn what_cannot_be_honoured_is_named() {
         let refusal = |line| format!("{:#}", parse(line).unwrap_err());
-        assert!(refusal("-ptx a.cu").starts_with("-ptx asks for a GPU's code"));
+        assert!(refusal("-ltoir a.cu").starts_with("-ltoir asks for a GPU's code"));
         assert_eq!(refusal("-m32"), "-m32: expected 64, not `32`");
         assert_eq!(refusal("a.cu -o"), "-o needs a value");
         assert!(refusal("-fPIC").starts_with("unknown option -fPIC"));

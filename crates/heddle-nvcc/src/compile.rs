@@ -11,7 +11,7 @@ use heddle_compiler::Unit;
 use crate::background::Background;
 use crate::build::{Build, report};
 use crate::dependencies::Listing;
-use crate::options::Language;
+use crate::options::{Goal, Language};
 use crate::relocatable;
 
 /// How the flags start with which a compiler names further files after its output.
@@ -45,8 +45,12 @@ impl Build {
 
     pub fn write_device_code(&self, file: &Path, output: &Path) -> Result<Vec<Listing>> {
         let listing = self.listing()?;
-        if let Some(unit) = self.device_unit(file, &listing.flags)? {
-            write_unit(unit, output)?;
+        match self.device_unit(file, &listing.flags)? {
+            Some(unit) if self.options.goal == Goal::DeviceCode("ptx") => {
+                self.write_ptx(&unit, output)?
+            }
+            Some(unit) => write_unit(unit, output)?,
+            None => {}
         }
         Ok(vec![listing])
     }

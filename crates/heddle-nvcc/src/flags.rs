@@ -32,10 +32,12 @@ const SWITCHES: &[(&str, &str)] = &[
     ("nodlink", "no-device-link"),
     ("noeh", "no-exceptions"),
     ("pg", "profile"),
+    ("ptx", "ptx"),
     ("r", "relocatable-link"),
     ("r", "host-relocatable-link"),
     ("run", "run"),
     ("shared", "shared"),
+    ("through-ptx", "through-ptx"),
     ("use_fast_math", "use_fast_math"),
     ("use_fast_math", "use-fast-math"),
     ("V", "version"),
@@ -157,7 +159,7 @@ const IGNORED_VALUED: &[(&str, &str)] = &[
 ];
 
 /// These ask for code that only a GPU runs.
-const REFUSED: &[(&str, &str)] = &[("ltoir", "ltoir"), ("optix-ir", "optix-ir"), ("ptx", "ptx")];
+const REFUSED: &[(&str, &str)] = &[("ltoir", "ltoir"), ("optix-ir", "optix-ir")];
 
 /// The values of `-Werror`.
 pub const WARNING_KINDS: &[&str] = &[

@@ -24,6 +24,7 @@ mod link;
 mod options;
 mod passes;
 mod preprocess;
+mod ptx;
 mod python;
 mod relocatable;
 mod replay;

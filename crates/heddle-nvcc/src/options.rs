@@ -17,7 +17,7 @@ pub enum Goal {
     Preprocess,
     /// Make rules that list what the sources read.
     Rules,
-    /// Heddle's container, in a file with this extension.
+    /// PTX or Heddle's container, in a file with this extension.
     DeviceCode(&'static str),
     HostSource,
     Objects,
@@ -77,6 +77,8 @@ pub struct Options {
     pub library_folders: Vec<PathBuf>,
     pub run_arguments: Vec<String>,
     pub shared: bool,
+    /// Whether device code is written as PTX and read back.
+    pub through_ptx: bool,
     pub no_device_link: bool,
     pub no_runtime: bool,
     pub device: DevicePass,

@@ -69,7 +69,8 @@ impl Build {
 
         let context = heddle_llvm::Context::new();
         let module = context.parse_bitcode(&fs::read(bitcode)?)?;
-        Ok(Some(self.options.device.finish(module)))
+        let unit = self.options.device.finish(module);
+        Ok(Some(if self.options.through_ptx { self.through_ptx(unit)? } else { unit }))
     }
 
     fn explain(&self, errors: &str) {

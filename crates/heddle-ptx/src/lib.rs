@@ -19,8 +19,6 @@ mod instructions;
 pub mod limits;
 mod passes;
 mod syntax;
-#[cfg(test)]
-mod tests;
 mod translate;
 
 pub use error::{Error, ModuleError};

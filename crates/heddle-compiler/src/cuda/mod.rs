@@ -17,6 +17,6 @@ pub use device_pass::{ARCHITECTURES, DevicePass, LENIENCE, RELEASE, missing_feat
 pub use nvvm::{
     NVVM_IR_VERSION, NvvmFailure, NvvmModule, NvvmOptions, compile_nvvm, empty_libdevice,
 };
-pub use ptx::compile_ptx;
+pub use ptx::{bitcode_for_ptx, compile_ptx};
 pub use refusal::{Cause, Refusal};
 pub use text::to_text;

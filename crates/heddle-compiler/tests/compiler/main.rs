@@ -5,6 +5,7 @@ mod device_code;
 mod front_end;
 mod nvvm;
 mod programs;
+mod ptx;
 mod volatile;
 
 use heddle_compiler::{Compiled, Failure, Header, Options, Source, Stage};

@@ -6,7 +6,7 @@
 use heddle_ir::{HostFunction, Primitive};
 use rustc_hash::FxHashMap;
 
-use super::conventions::convert_call;
+use super::ptx::convert_call;
 use crate::raw::{Builder, FUNCTION, ModuleRef, Opcode, Type, Value, ValueKind};
 
 /// C++ keeps a flag in the low bits of a pointer to a member function.

@@ -8,8 +8,16 @@ use crate::raw::Opcode::*;
 use crate::raw::{Builder, FUNCTION, ModuleRef, Value};
 
 const CONSTANT_SPACE: u32 = 4;
+const TO_INTEGERS: [&str; 6] = ["fptosi.sat", "fptoui.sat", "lround", "llround", "lrint", "llrint"];
 
 pub fn follow_gpus(module: ModuleRef) {
+    guard_arithmetic(module);
+    let tests = module.function("llvm.nvvm.isspacep.const").map(Value::calls).unwrap_or_default();
+    tests.into_iter().for_each(|call| test_for_constant(&Builder::new(module), call));
+}
+
+/// The part that code for a GPU needs too, to keep its meaning through LLVM's optimizations.
+pub fn guard_arithmetic(module: ModuleRef) {
     // An access through a null pointer must fault, and LLVM would delete it.
     module.definitions().for_each(|found| found.add_attribute(FUNCTION, "null_pointer_is_valid"));
     let b = Builder::new(module);
@@ -21,13 +29,10 @@ pub fn follow_gpus(module: ModuleRef) {
         }
     }
     for function in module.functions().filter(|found| found.is_intrinsic()).collect::<Vec<_>>() {
-        let mend = match function.intrinsic_name().as_str() {
-            "llvm.fptosi.sat" | "llvm.fptoui.sat" => convert_nan,
-            "llvm.lround" | "llvm.llround" | "llvm.lrint" | "llvm.llrint" => convert_nan,
-            "llvm.nvvm.isspacep.const" => test_for_constant,
-            _ => continue,
-        };
-        function.calls().into_iter().for_each(|call| mend(&b, call));
+        let name = function.intrinsic_name();
+        if TO_INTEGERS.iter().any(|known| name.strip_prefix("llvm.") == Some(known)) {
+            function.calls().into_iter().for_each(|call| convert_nan(&b, call));
+        }
     }
 }
 

@@ -53,6 +53,19 @@ impl Flow {
         self.loops.contains(outer, self.numbering.numbers[&block])
     }
 
+    /// Like `contains`, for a block that may have been added since.
+    pub fn is_inside(&self, outer: Loop, block: Block) -> bool {
+        self.numbering.numbers.contains_key(&block) && self.contains(outer, block)
+    }
+
+    pub fn only_predecessor(&self, block: Block) -> Option<Block> {
+        let &[only] = self.numbering.graph.predecessors(*self.numbering.numbers.get(&block)?)
+        else {
+            return None;
+        };
+        Some(self.numbering.blocks[only])
+    }
+
     pub fn headed_by(&self, block: Block) -> Option<Loop> {
         self.loops.headed_by(self.numbering.numbers[&block])
     }

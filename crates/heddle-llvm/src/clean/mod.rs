@@ -7,7 +7,6 @@
 mod calls;
 mod components;
 mod contract;
-mod conventions;
 mod copies;
 mod counted_loops;
 mod cuda;
@@ -15,8 +14,8 @@ mod flow;
 mod inline;
 mod notes;
 mod nvvm;
-mod pointers;
 mod prune;
+mod ptx;
 mod registers;
 mod tame;
 mod trips;
@@ -24,10 +23,11 @@ mod unroll;
 mod volatile_copies;
 mod words;
 
+pub use cuda::guard_arithmetic;
 pub use flow::Numbering;
 pub use notes::is_note;
 pub use nvvm::FROM_NVVM;
-pub use tame::restrict_params;
+pub use tame::{forget_restrict, restrict_params, tame};
 pub use words::{align_at, words};
 
 use crate::{Error, Module, fork};
@@ -71,7 +71,7 @@ impl Module<'_> {
         registers::make_private(self.raw);
         self.run_passes(&format!("function({simplify})"))?;
         if self.language() == heddle_ir::Language::Cuda {
-            pointers::recover(self.raw, simplify)?;
+            ptx::restore_source_forms(self.raw, simplify)?;
         }
         notes::drop_needless(self.raw, simplify)?;
         copies::read_originals(self.raw);

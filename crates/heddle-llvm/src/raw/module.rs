@@ -143,6 +143,15 @@ impl ModuleRef {
         FromRaw::from_raw(found)
     }
 
+    pub fn add_named_node(self, name: &str, node: Value) {
+        // SAFETY: the name ends in a NUL, and is copied.
+        unsafe { LLVMAddNamedMetadataOperand(self.0, c_string(name).as_ptr(), node.0) };
+    }
+
+    pub fn strip_debug_info(self) {
+        llvm!(llvm_sys::debuginfo::LLVMStripModuleDebugInfo(self.0));
+    }
+
     /// The nodes that a named list of metadata holds.
     pub fn named_metadata(self, name: &str) -> Vec<Value> {
         let name = c_string(name);

@@ -182,6 +182,12 @@ impl Value {
         operands.into_iter().filter_map(Option::from_raw).collect()
     }
 
+    /// The node must have that many operands.
+    pub fn set_metadata_operand(self, index: u32, operand: Value) {
+        assert!(index < llvm!(LLVMGetMDNodeNumOperands(self.0)));
+        llvm!(LLVMReplaceMDNodeOperandWith(self.0, index, operand.as_metadata()));
+    }
+
     /// The text of a metadata string. Other values give none.
     pub fn metadata_text(self) -> String {
         // SAFETY: the call gives a string's bytes and their length, and null for any other value.

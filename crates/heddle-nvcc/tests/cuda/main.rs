@@ -13,6 +13,7 @@ mod headers;
 mod nvrtc;
 mod nvvm;
 mod primitives;
+mod ptx;
 mod rand;
 mod references;
 mod refusals;

@@ -11,6 +11,7 @@ impl Emitter {
     fn end_block(&mut self, terminator: impl Display, next: u32) {
         self.line(terminator);
         _ = writeln!(self.frame.body, "b{next}:");
+        self.frame.block = next;
     }
 
     /// What follows is reached only through a label.
@@ -21,12 +22,24 @@ impl Emitter {
 
     /// Adds code that runs only if `condition` holds.
     pub fn only_if<T>(&mut self, condition: &Value, body: impl FnOnce(&mut Self) -> T) -> T {
-        let (then, after) = (self.fresh(), self.fresh());
+        let (before, then, after) = (self.frame.block, self.fresh(), self.fresh());
         self.end_block(format_args!("br {condition}, label %b{then}, label %b{after}"), then);
+        let outer = std::mem::take(&mut self.frame.overwritten);
         self.frame.stretches.push(then);
         let outcome = body(self);
+        let (changed, last) =
+            (std::mem::replace(&mut self.frame.overwritten, outer), self.frame.block);
+        let changed =
+            changed.into_iter().filter_map(|(it, old)| Some((it, old, self.frame.known(it)?)));
+        let changed = Vec::from_iter(changed);
         self.frame.stretches.pop();
         self.end_block(format_args!("br label %b{after}"), after);
+        // A module may have tens of thousands of these, which LLVM is slow to find in stack slots.
+        for (register, old, new) in changed {
+            let choices = format!("[ {}, %b{before} ], [ {}, %b{last} ]", old.name, new.name);
+            let merged = self.value(new.ty, format_args!("phi {} {choices}", new.ty));
+            self.remember(register, &merged);
+        }
         outcome
     }
 

@@ -26,8 +26,11 @@ pub fn elements(i: &Instruction, operand: Operand, length: usize) -> Result<Vec<
 }
 
 impl Emitter {
-    /// What a register holds, or the address of a variable or function, in its own type.
+    /// What a register or a reference holds, or the address of a variable or function, in its own type.
     pub fn read_name(&mut self, name: &str) -> Result<Value> {
+        if let Some(reference) = self.object(name).filter(|object| object.is_reference) {
+            return Ok(self.value(Type::U64, format!("load i64, {}", reference.address)));
+        }
         let found = self.load_register(name).or_else(|| self.address_of(name));
         found.or_else(|| special_register(self, name)).ok_or_else(|| Error::Name(name.into()))
     }

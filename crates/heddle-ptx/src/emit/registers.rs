@@ -1,8 +1,10 @@
 //! Registers.
 //!
 //! A value is passed straight on to the reads that surely come after its write. A register that has
-//! any other read gets a stack slot, which starts as zero and which LLVM's clean-up turns into
-//! values. One that outlasts its `asm` statement is a variable until its users have been inlined.
+//! any other read gets a stack slot, which LLVM's clean-up turns into values. That is quickest with
+//! one plain write, and otherwise the slot starts as zero.
+//!
+//! One that outlasts its `asm` statement is a variable until its users have been inlined.
 
 use std::fmt::Write;
 
@@ -24,14 +26,17 @@ impl Register {
 
 impl Frame {
     pub fn add_register(&mut self, name: &str, ty: Type) {
-        self.add(name, Register { ty, held: ty, lasting: None, known: None, is_loaded: false });
+        self.add(
+            name,
+            Register { ty, held: ty, lasting: None, known: None, is_loaded: false, writes: 0 },
+        );
     }
 
     /// Functions may give one name different types, so the variable has room for any.
     pub fn add_lasting_register(&mut self, name: &str, ty: Type) {
         let held = if ty == Type::PRED { Type::U32 } else { Type::unsigned(ty.bits.max(64)) };
         let lasting = Some(format!("{REGISTER_PREFIX}{name}"));
-        self.add(name, Register { ty, held, lasting, known: None, is_loaded: true });
+        self.add(name, Register { ty, held, lasting, known: None, is_loaded: true, writes: 0 });
     }
 
     fn add(&mut self, name: &str, register: Register) {
@@ -39,14 +44,23 @@ impl Frame {
         self.registers.push(register);
     }
 
+    /// A register's value, if it is at hand.
+    pub(super) fn known(&self, number: usize) -> Option<Value> {
+        let (value, stretch) = self.registers[number].known.as_ref()?;
+        self.stretches.contains(stretch).then(|| value.clone())
+    }
+
     /// The function's blocks.
     pub fn into_text(self) -> String {
         let (mut text, mut done) = (self.slots, 0);
-        for (number, Register { held, lasting, is_loaded, .. }) in self.registers.iter().enumerate()
+        for (number, Register { held, lasting, is_loaded, writes, .. }) in
+            self.registers.iter().enumerate()
         {
             if *is_loaded && lasting.is_none() {
                 _ = writeln!(text, "  %r{number} = alloca {held}");
-                _ = writeln!(text, "  store {held} zeroinitializer, ptr %r{number}");
+                if *writes != 1 {
+                    _ = writeln!(text, "  store {held} zeroinitializer, ptr %r{number}");
+                }
             }
         }
         for Store { at, register: number, value } in self.stores {
@@ -77,19 +91,18 @@ impl Emitter {
 
     pub(super) fn load_register(&mut self, name: &str) -> Option<Value> {
         let number = self.register_number(name)?;
-        let Frame { registers, stretches, .. } = &mut self.frame;
-        let register = &mut registers[number];
-        match &register.known {
-            Some((value, stretch)) if stretches.contains(stretch) => return Some(value.clone()),
-            _ => register.is_loaded = true,
+        if let Some(value) = self.frame.known(number) {
+            return Some(value);
         }
+        let register = &mut self.frame.registers[number];
+        register.is_loaded = true;
         let (held, place) = (register.held, register.place(number));
         let value = self.value(held, format_args!("load {held}, ptr {place}"));
         self.remember(number, &value);
         Some(value)
     }
 
-    fn remember(&mut self, number: usize, value: &Value) {
+    pub(super) fn remember(&mut self, number: usize, value: &Value) {
         let stretch = self.frame.stretches.last().copied();
         self.frame.registers[number].known = stretch.map(|stretch| (value.clone(), stretch));
     }
@@ -103,6 +116,14 @@ impl Emitter {
         if let Some(guard) = self.frame.guard.clone() {
             let old = self.load_register(name).expect("it is a register");
             value = self.select(&guard, &value, &old);
+        }
+        let Frame { registers, stretches, overwritten, guard, .. } = &mut self.frame;
+        let register = &mut registers[number];
+        register.writes += stretches.len() as u32 + u32::from(guard.is_some());
+        if let [outer @ .., _] = &stretches[..]
+            && let Some((old, _)) = register.known.take_if(|(_, stretch)| outer.contains(stretch))
+        {
+            overwritten.push((number, old));
         }
         self.remember(number, &value);
         self.frame.stores.push(Store { at: self.frame.body.len(), register: number, value });

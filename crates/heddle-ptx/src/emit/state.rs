@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::value::Value;
-use crate::syntax::{Signature, Storage, Type};
+use crate::syntax::{Signature, Storage, Type, Variable};
 
 #[derive(Default)]
 pub struct Emitter {
@@ -27,6 +27,8 @@ pub struct Object {
     pub address: Value,
     pub storage: Storage,
     pub bytes: u64,
+    /// Whether its name stands for the handle that it holds, as that of a `.texref` does.
+    pub is_reference: bool,
 }
 
 /// All that belongs to one function.
@@ -53,6 +55,10 @@ pub struct Frame {
     /// The *stretches* of code that the present place is sure to come after, outermost first. Each
     /// starts at a label or with a guarded instruction, and has the number of its first block.
     pub(super) stretches: Vec<u32>,
+    /// The number of the block that is being written.
+    pub(super) block: u32,
+    /// Within a guarded instruction, the registers that it has changed, and their values before.
+    pub(super) overwritten: Vec<(usize, Value)>,
     pub(super) stores: Vec<Store>,
     pub(super) slots: String,
     pub(super) body: String,
@@ -68,6 +74,8 @@ pub(super) struct Register {
     /// Its value, and the stretch in which that was written or loaded.
     pub known: Option<(Value, u32)>,
     pub is_loaded: bool,
+    /// How often it is written, where a guarded write counts twice.
+    pub writes: u32,
 }
 
 /// A write of a register, which needs code only if that register is ever loaded.
@@ -76,6 +84,13 @@ pub(super) struct Store {
     pub at: usize,
     pub register: usize,
     pub value: Value,
+}
+
+impl Object {
+    pub fn of(variable: &Variable, address: Value) -> Object {
+        let &Variable { storage, is_reference, .. } = variable;
+        Object { address, storage, bytes: variable.bytes(), is_reference }
+    }
 }
 
 impl Frame {
@@ -133,7 +148,8 @@ impl Emitter {
     pub fn address_of(&self, name: &str) -> Option<Value> {
         let function =
             || Some(Value { ty: Type::POINTER, name: self.functions.get(name)?.0.clone() });
-        self.object(name).map(|object| object.address.clone()).or_else(function)
+        let found = self.object(name).map(|object| object.address.clone()).or_else(function);
+        found.filter(|_| !self.frame.register_numbers.contains_key(name))
     }
 
     /// The address and the size of each object in this space whose address was cut short.

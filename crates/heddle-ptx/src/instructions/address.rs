@@ -58,8 +58,10 @@ impl Space {
     pub fn address(self, e: &mut Emitter, i: &Instruction, operand: &Operand) -> Result<Value> {
         let &Operand::Address(ref name, mut offset) = operand else { return Err(i.misfit()) };
         let mut base = match name.is_empty() {
+            // No variable lies at a place in shared memory that a program could know.
+            true if self == Space::Shared => return Err(operand.misplaced()),
             true => Value::constant(Type::U64, std::mem::take(&mut offset)),
-            false => e.read_name(name)?,
+            false => e.address_of(name).map_or_else(|| e.read_name(name), Ok)?,
         };
         if base.ty != Type::POINTER && offset.unsigned_abs() >= NEAR {
             let bits = e.reinterpret(&base, Type::unsigned(base.ty.bits));
@@ -141,7 +143,7 @@ pub fn convert(e: &mut Emitter, i: &mut Instruction) -> Result {
         space => space,
     };
     let pointer = match &a {
-        Operand::Name(name) if e.is_object(name) => e.read_name(name)?,
+        Operand::Name(name) if e.is_object(name) => e.read_register(name, Type::POINTER)?,
         Operand::Name(name) => {
             let address = e.read_name(name)?;
             from.pointer(e, i, &address, "any")?

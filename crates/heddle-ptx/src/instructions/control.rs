@@ -34,11 +34,21 @@ pub fn leave(e: &mut Emitter, i: &mut Instruction) -> Result {
         i.take(Uni);
         return e.frame.exit.map(|block| e.jump(block)).ok_or_else(|| i.unsupported());
     }
-    if i.opcode != Opcode::Exit {
-        let context = e.ask(Primitive::HostContext, &[]);
-        e.perform(HostFunction::Trap.symbol(), &[&context]);
+    if i.opcode == Opcode::Exit {
+        stop(e)
+    } else {
+        trap(e)
     }
+    Ok(())
+}
+
+pub fn trap(e: &mut Emitter) {
+    let context = e.ask(Primitive::HostContext, &[]);
+    e.perform(HostFunction::Trap.symbol(), &[&context]);
+    stop(e);
+}
+
+fn stop(e: &mut Emitter) {
     e.perform(&Primitive::Stop.symbol(), &[]);
     e.terminate("unreachable");
-    Ok(())
 }

@@ -18,6 +18,8 @@ struct Operation {
     saturates: bool,
     rectifies: bool,
     keeps_nan: bool,
+    /// Whether a divisor whose reciprocal is denormal counts as infinite, as in `div.approx`.
+    limits_divisor: bool,
 }
 
 impl Operation {
@@ -27,6 +29,7 @@ impl Operation {
         if is_narrow && !is_basic && !matches!(opcode, Abs | Neg | Min | Max | Ex2 | Tanh) {
             return Err(i.unsupported());
         }
+        let limits_divisor = opcode == Div && i.has_any(&[Approx]);
         // The exact result will do for an approximate one.
         let is_approximate = match opcode {
             Div => i.take_any(&[Approx, Full]).is_some(),
@@ -47,6 +50,7 @@ impl Operation {
             saturates: is_basic && i.take(Sat),
             rectifies: opcode == Fma && is_narrow && i.take(Relu),
             keeps_nan: matches!(opcode, Min | Max) && i.take(KeepNan),
+            limits_divisor,
         })
     }
 
@@ -85,6 +89,13 @@ impl Operation {
                 e.binary("fadd", &product, &c)
             }
             Fma | Mad if self.rounding == Rounding::Nearest => e.intrinsic("fma", values),
+            Div if self.limits_divisor => {
+                let size = e.intrinsic("fabs", &values[1..]);
+                let is_huge = e.compare_with("ogt", &size, 1i128 << 126);
+                let endless = e.with("fmul", values[1], 4);
+                let divisor = e.select(&is_huge, &endless, values[1]);
+                e.binary("fdiv", values[0], &divisor)
+            }
             Add | Sub | Mul | Div if self.rounding == Rounding::Nearest => {
                 e.binary(&format!("f{name}"), values[0], values[1])
             }

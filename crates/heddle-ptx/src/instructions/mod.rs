@@ -12,10 +12,13 @@ mod fields;
 mod float;
 mod fragments;
 mod hints;
+mod images;
 mod integer;
 mod matrix;
 mod memory;
 mod rounding;
+mod surfaces;
+mod textures;
 mod video;
 mod warp;
 
@@ -79,6 +82,10 @@ fn lower(e: &mut Emitter, i: &mut Instruction) -> Result {
         Shfl => warp::shuffle(e, i),
         Vote | Activemask => warp::vote(e, i),
         Match | Redux => warp::combine(e, i),
+        Tex => textures::fetch(e, i),
+        Tld4 => textures::gather(e, i),
+        Txq | Suq => textures::query(e, i),
+        Suld | Sust => surfaces::access(e, i),
         Mma => matrix::multiply(e, i),
         Ldmatrix => matrix::load(e, i),
         Movmatrix => matrix::transpose(e, i),

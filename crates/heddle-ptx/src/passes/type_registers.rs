@@ -108,7 +108,9 @@ impl Classes {
 
     fn retype(&mut self, i: &mut Instruction) {
         let Some((ty, operands)) = moved(i).filter(|(ty, _)| ty.is_integer()) else { return };
-        let mut names = operands.iter().filter(|it| !matches!(it, Operand::Integer(_))).peekable();
+        let is_literal =
+            |it: &Operand| matches!(it, Operand::Integer(_)) || it.float_bits(64).is_some();
+        let mut names = operands.iter().filter(|it| !is_literal(it)).peekable();
         let has_register = names.peek().is_some();
         if !has_register || !names.all(|it| matches!(it, Operand::Name(n) if self.holds_floats(n)))
         {

@@ -63,6 +63,8 @@ pub struct Variable {
     /// Whether `.ptr` says that a kernel's parameter is an address.
     pub is_pointer: bool,
     pub is_managed: bool,
+    /// Whether it is a `.texref` or a `.surfref`, which holds a handle.
+    pub is_reference: bool,
     /// By rising offset in bytes. What is left out is zero.
     pub contents: Vec<(u64, Datum)>,
 }

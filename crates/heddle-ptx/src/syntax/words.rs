@@ -57,10 +57,12 @@ words! {
     Brx "brx" Call "call" Ret "ret" Pmevent "pmevent"
 
     Mma "mma" Ldmatrix "ldmatrix" Movmatrix "movmatrix"
+
+    Tex "tex" Tld4 "tld4" Txq "txq" Suld "suld" Sust "sust" Suq "suq"
 }
 
 words! {
-    /// A word after a dot.
+    /// A word after a dot. `Right` also stands for red, and `Blue` for plain bits.
     Modifier:
     Lo "lo" Hi "hi" Wide "wide" Cc "cc" Sat "sat" Satfinite "satfinite" Relu "relu" Ftz "ftz"
     Noftz "noftz" Approx "approx" Full "full" KeepNan "NaN" Pack "pack"
@@ -102,4 +104,8 @@ words! {
     M8n8 "m8n8" M8n8k4 "m8n8k4" M8n8k16 "m8n8k16" M16n8k4 "m16n8k4" M16n8k8 "m16n8k8"
     M16n8k16 "m16n8k16" M16n8k32 "m16n8k32" Row "row" Col "col" Trans "trans" X1 "x1" X2 "x2"
     X4 "x4"
+
+    Line "1d" Plane "2d" Volume "3d" Cube "cube" Lines "a1d" Planes "a2d" Cubes "acube" Base "base"
+    Level "level" Grad "grad" Green "g" Blue "b" Alpha "a" Trap "trap" Zero "zero" Width "width"
+    Height "height" Depth "depth" Levels "num_mipmap_levels"
 }

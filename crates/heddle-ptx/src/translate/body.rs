@@ -17,9 +17,9 @@ pub fn declare(e: &mut Emitter, variable: &Variable) {
     match *storage {
         Storage::Register => e.frame.add_register(name, *ty),
         Storage::LastingRegister => e.frame.add_lasting_register(name, *ty),
-        storage => {
-            let (bytes, address) = (variable.bytes(), e.allocate(variable.bytes(), variable.align));
-            e.frame.objects.insert(name.clone(), Object { address, storage, bytes });
+        _ => {
+            let address = e.allocate(variable.bytes(), variable.align);
+            e.frame.objects.insert(name.clone(), Object::of(variable, address));
         }
     }
 }

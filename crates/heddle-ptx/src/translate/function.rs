@@ -5,7 +5,7 @@ use heddle_ir::{self as ir, Primitive};
 use super::body::{self, ATTRIBUTES};
 use crate::emit::{CARRY, Emitter, Lines, Object, Value, symbol};
 use crate::instructions::{Passing, result_type};
-use crate::syntax::{Function, Linkage, Operand, Signature, Storage, Type, Variable};
+use crate::syntax::{Function, Linkage, Operand, Signature, Type, Variable};
 use crate::{ModuleError, Result};
 
 /// A primitive keeps its own types, to which the clean-up converts those of a call.
@@ -94,10 +94,10 @@ fn receive(e: &mut Emitter, param: &Variable) -> Result<String> {
         Passing::Memory { bytes: 0, .. } if !e.frame.is_kernel => {
             return Err(param.fault("needs a size"));
         }
-        Passing::Memory { bytes, .. } => {
+        Passing::Memory { .. } => {
             let declared = format!("{} {name}", passing.as_parameter());
-            let (address, storage) = (Value { ty: Type::POINTER, name }, Storage::Param);
-            e.frame.objects.insert(param.name.clone(), Object { address, storage, bytes });
+            let address = Value { ty: Type::POINTER, name };
+            e.frame.objects.insert(param.name.clone(), Object::of(param, address));
             return Ok(declared);
         }
         Passing::Scalar(_) if e.frame.is_kernel && param.is_pointer => Type::POINTER,

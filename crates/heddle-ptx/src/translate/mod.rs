@@ -5,6 +5,8 @@ mod body;
 mod function;
 mod module;
 mod statement;
+#[cfg(test)]
+mod tests;
 mod variables;
 
 pub use asm::{Asm, Input, LastingRegisters};

@@ -10,7 +10,7 @@ use crate::{Error, ModuleError, Result};
 pub fn define(e: &mut Emitter, variables: &[Variable]) -> Result<String, ModuleError> {
     let mut chosen = FxHashMap::<&str, usize>::default();
     for (index, variable) in variables.iter().enumerate() {
-        let Variable { name, storage, line, .. } = variable;
+        let Variable { name, line, .. } = variable;
         let space = address_space(variable).map_err(|cause| cause.at(*line))?;
         let is_defined = |&index: &usize| variables[index].linkage != Linkage::Extern;
         let was_defined = chosen.get(&**name).is_some_and(is_defined);
@@ -19,8 +19,8 @@ pub fn define(e: &mut Emitter, variables: &[Variable]) -> Result<String, ModuleE
         }
         if !was_defined {
             let pointer = format!("addrspacecast (ptr addrspace({space}) {} to ptr)", symbol(name));
-            let (address, bytes) = (Value { ty: Type::POINTER, name: pointer }, variable.bytes());
-            e.objects.insert(name.clone(), Object { address, storage: *storage, bytes });
+            let address = Value { ty: Type::POINTER, name: pointer };
+            e.objects.insert(name.clone(), Object::of(variable, address));
             chosen.insert(name, index);
         }
     }

@@ -47,7 +47,7 @@ pub fn unknown_directive(t: &mut Tokens) -> Error {
 fn kind(t: &mut Tokens) -> Result<Variable> {
     let storage = t.accept_from(&Storage::SPELLINGS).ok_or_else(|| unknown_directive(t))?;
     let (mut ty, mut length, mut align) = (None, 1, 1u64);
-    let (mut is_pointer, mut is_managed) = (false, false);
+    let (mut is_pointer, mut is_managed, mut is_reference) = (false, false, false);
     while t.peek().starts_with('.') {
         if t.accept(".align") {
             // After `.ptr` it describes what is pointed to.
@@ -59,6 +59,8 @@ fn kind(t: &mut Tokens) -> Result<Variable> {
         } else if t.accept(".attribute") {
             is_managed = true;
             ["(", ".managed", ")"].into_iter().try_for_each(|token| t.expect(token))?;
+        } else if t.accept(".texref") || t.accept(".surfref") {
+            (ty, is_pointer, is_reference) = (Some(Type::U64), false, true);
         } else if let Some(stated) = t.accept_from(&[(".v2", 2), (".v4", 4)]) {
             length = stated;
         } else {
@@ -77,13 +79,19 @@ fn kind(t: &mut Tokens) -> Result<Variable> {
         name: String::new(),
         count: None,
         linkage: Linkage::Internal,
-        storage,
+        // A launch finds the images whose handles lie in constant memory.
+        storage: if is_reference && storage == Storage::Global {
+            Storage::Constant
+        } else {
+            storage
+        },
         ty,
         length,
         elements: None,
         align: align.max((ty.bytes() * length).into()),
         is_pointer: is_pointer && ty.bits == 64,
         is_managed,
+        is_reference,
         contents: Vec::new(),
     })
 }

@@ -5,12 +5,12 @@
 
 use crate::raw::{AttributeSite, Builder, Opcode, Type, Value};
 
-/// Marks a function that was made from PTX.
-const FROM_PTX: &str = "heddle-ptx";
+pub fn is_from_ptx(function: Value) -> bool {
+    function.setting("heddle-ptx").is_some()
+}
 
 /// Replaces a call by one with the callee's own types, if either side is from PTX and sizes agree.
 pub fn convert_call(b: &Builder, call: Value, callee: Value) -> bool {
-    let is_from_ptx = |function: Value| function.setting(FROM_PTX).is_some();
     let (args, params) = (call.args(), callee.value_type().params());
     let (result, sites) = (callee.value_type().result(), (0..args.len()).map(AttributeSite::param));
     let in_memory = |holder: Value, site| holder.type_attribute(site, "byval");

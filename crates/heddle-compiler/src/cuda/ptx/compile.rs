@@ -3,8 +3,8 @@
 use heddle_llvm::Context;
 use heddle_ptx::{Error, ModuleError};
 
-use super::refusal::{Cause, Refusal};
 use crate::cache::{Key, cached};
+use crate::cuda::refusal::{Cause, Refusal};
 use crate::isolate::isolate;
 use crate::{Kind, Language, Settings, Unit, log};
 

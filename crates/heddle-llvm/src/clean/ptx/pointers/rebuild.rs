@@ -1,9 +1,9 @@
 //! Repeats the computation of an address with pointers, beside the one with integers.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::markers::Marker;
 use super::origins::{Class, Origin, Origins, is_passed};
+use crate::clean::ptx::markers::Marker;
 use crate::raw::Opcode::*;
 use crate::raw::{Builder, Type, Value};
 
@@ -26,11 +26,23 @@ pub struct Rebuilder<'a> {
     origins: &'a Origins,
     function: Value,
     made: FxHashMap<(Value, Part), Value>,
+    /// The sums that are in bounds for all their uses, since an access follows in their own block.
+    in_bounds: FxHashSet<Value>,
 }
 
 impl<'a> Rebuilder<'a> {
-    pub fn new(b: &'a Builder, origins: &'a Origins, function: Value) -> Self {
-        Rebuilder { b, origins, function, made: FxHashMap::default() }
+    pub fn new(b: &'a Builder, origins: &'a Origins, function: Value, users: &[Value]) -> Self {
+        let (made, in_bounds) = Default::default();
+        let mut rebuilder = Rebuilder { b, origins, function, made, in_bounds };
+        for user in users.iter().filter(|&&user| Marker::of(user) == Some(Marker::Accessed)) {
+            if let Some((sum, _)) = rebuilder.lone_index(user.operand(0))
+                && sum.is_instruction()
+                && sum.block() == user.block()
+            {
+                rebuilder.in_bounds.insert(sum);
+            }
+        }
+        rebuilder
     }
 
     /// The pointer for a 64-bit address.
@@ -38,26 +50,31 @@ impl<'a> Rebuilder<'a> {
         self.part(address, Part::Whole)
     }
 
-    /// The same where `user` accesses memory near it. If only one extended index lies between the
-    /// start and the access, that index stays in bounds. Of several, each may stray.
+    /// The same where `user` accesses memory near it.
     pub fn accessed_pointer(&mut self, address: Value, user: Value) -> Value {
-        let (mut rest, mut constant) = (address, 0i64);
-        while let Some((inner, by)) = self.origins.as_moved(rest).filter(|_| !rest.is(LLVMSub)) {
-            let (index, scale) = scaled(by);
-            if let Some(bytes) = by.as_signed() {
-                (rest, constant) = (inner, constant.wrapping_add(bytes));
-                continue;
-            }
-            let is_extended = index.is(LLVMSExt) || index.is(LLVMZExt);
-            if !is_extended || constant.unsigned_abs() >= NEAR || !self.is_start(inner) {
-                break;
-            }
-            let start = self.pointer(inner);
-            self.b.insert_before(user);
-            let near = self.b.offset_in_bounds(self.bytes(scale), start, index);
-            return self.b.offset(self.bytes(1), near, index.ty().int(constant as u64));
+        let found = self.lone_index(address).filter(|(sum, _)| !self.in_bounds.contains(sum));
+        let Some((sum, constant)) = found else { return self.pointer(address) };
+        let (start, by) = self.origins.as_moved(sum).expect("it has an index");
+        let (start, (index, scale)) = (self.pointer(start), scaled(by));
+        self.b.insert_before(user);
+        // A type of its own keeps LLVM from merging it with the same offset for other uses.
+        let near = self.b.offset_in_bounds(self.bytes(scale).array(1), start, index);
+        self.b.offset(self.bytes(1), near, index.ty().int(constant as u64))
+    }
+
+    /// An address as a start plus one extended index, and a small constant. An access there shows
+    /// that sum to be in bounds. Of several indices, each may stray.
+    fn lone_index(&self, mut address: Value) -> Option<(Value, i64)> {
+        let mut constant = 0i64;
+        loop {
+            let (inner, by) = self.origins.as_moved(address).filter(|_| !address.is(LLVMSub))?;
+            let Some(bytes) = by.as_signed() else {
+                let is_extended = matches!(scaled(by).0.opcode(), Some(LLVMSExt | LLVMZExt));
+                let fits = is_extended && constant.unsigned_abs() < NEAR && self.is_start(inner);
+                return fits.then_some((address, constant));
+            };
+            (address, constant) = (inner, constant.wrapping_add(bytes));
         }
-        self.pointer(address)
     }
 
     /// The pointer for the low bits of an address in shared memory, where no distance is large.
@@ -139,7 +156,10 @@ impl<'a> Rebuilder<'a> {
                 let (index, scale) = scaled(by);
                 let index =
                     if subtracts { b.binary(LLVMSub, index.ty().zero(), index) } else { index };
-                b.offset(self.bytes(scale), from, index)
+                match self.in_bounds.contains(&address) {
+                    true => b.offset_in_bounds(self.bytes(scale), from, index),
+                    false => b.offset(self.bytes(scale), from, index),
+                }
             }
         }
     }

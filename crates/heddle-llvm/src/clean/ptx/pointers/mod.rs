@@ -4,13 +4,12 @@
 //! it as a pointer shows its object, its space and its strides. An address that cannot be followed
 //! stays a pointer made from a number, of which nothing is assumed.
 
-mod markers;
 mod origins;
 mod rebuild;
 
+use super::markers::Marker;
 use crate::Error;
 use crate::raw::{Builder, ModuleRef, Opcode, Value};
-use markers::Marker;
 use origins::{Class, Origins, Region, SHARED_SPACE};
 use rebuild::{Rebuilder, moved_in_shared_memory};
 
@@ -18,13 +17,11 @@ use rebuild::{Rebuilder, moved_in_shared_memory};
 const ANCHOR: &str = "__heddle_shared_anchor";
 
 /// Replaces every marker. Private objects go first, since they may hold other addresses.
-pub fn recover(module: ModuleRef, simplify: &str) -> Result<(), Error> {
+pub fn recover(module: ModuleRef, function: Value, simplify: &str) -> Result<(), Error> {
     let pipeline = format!("adce,{simplify}");
-    for function in module.definitions() {
-        for only_private in [true, false] {
-            if recover_in(module, function, only_private) {
-                module.run_passes(Some(function), &pipeline, None).map_err(Error::Internal)?;
-            }
+    for only_private in [true, false] {
+        if recover_in(module, function, only_private) {
+            module.run_passes(Some(function), &pipeline, None).map_err(Error::Internal)?;
         }
     }
     Ok(())
@@ -42,7 +39,7 @@ fn recover_in(module: ModuleRef, function: Value, only_private: bool) -> bool {
         return false;
     }
     let (b, origins) = (&Builder::new(module), &Origins::of(function));
-    let mut rebuilder = Rebuilder::new(b, origins, function);
+    let mut rebuilder = Rebuilder::new(b, origins, function, &conversions);
     let mut replacements = Vec::new();
     for conversion in conversions {
         let address = conversion.operand(0);

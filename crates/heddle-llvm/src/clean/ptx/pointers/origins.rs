@@ -2,14 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::markers::Marker;
 use crate::clean::Numbering;
+use crate::clean::ptx::markers::Marker;
+use crate::clean::ptx::zeros::share_no_bit;
 use crate::raw::Opcode::*;
 use crate::raw::{AttributeSite, Value};
 
 pub const SHARED_SPACE: u32 = 3;
-/// How far into an expression the search for its zero bits looks.
-const DEPTH: u32 = 6;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Class {
@@ -99,10 +98,9 @@ impl Origins {
             (Class::Address(origin), Class::Opaque) => origin.region == Region::Passed,
             _ => false,
         };
-        let fills_zeros = || b.as_int().is_some_and(|bits| bits >> zero_bits(a, DEPTH) == 0);
         match opcode {
             LLVMAdd if moves(b, a) => Some((b, a)),
-            LLVMOr if !fills_zeros() => None,
+            LLVMOr if !share_no_bit(a, b) => None,
             _ => moves(a, b).then_some((a, b)),
         }
     }
@@ -225,22 +223,4 @@ fn resized(class: Class, bits: u32) -> Class {
         Class::Address(_) => OBSCURE,
         _ => Class::Number,
     }
-}
-
-/// How many of the lowest bits are known to be zero, up to 32. LLVM writes `|` for `+` there.
-fn zero_bits(value: Value, depth: u32) -> u32 {
-    let operand = |index| zero_bits(value.operand(index), depth - 1);
-    let zeros = match (value.as_int(), value.opcode()) {
-        (Some(bits), _) => bits.trailing_zeros(),
-        _ if value.is_variable() || value.is(LLVMAlloca) => value.align().max(1).ilog2(),
-        _ if depth == 0 => 0,
-        (_, Some(LLVMPtrToInt | LLVMAddrSpaceCast | LLVMTrunc | LLVMZExt | LLVMSExt)) => operand(0),
-        (_, Some(LLVMCall)) if Marker::of(value).is_some() => operand(0),
-        (_, Some(LLVMAdd | LLVMSub | LLVMOr)) => operand(0).min(operand(1)),
-        (_, Some(LLVMAnd)) => operand(0).max(operand(1)),
-        (_, Some(LLVMMul)) => operand(0) + operand(1),
-        (_, Some(LLVMShl)) => value.operand(1).as_int().map_or(0, |by| by.min(32) as u32),
-        _ => 0,
-    };
-    zeros.min(32)
 }
