@@ -46,10 +46,13 @@ pub fn check(id: ContextId) -> Result {
     Error::DEVICE_UNINITIALIZED.unless(exists)
 }
 
-/// The runtime API holds the primary context from its first use on.
+/// The runtime API holds the primary context from its first use of that on.
 pub fn set_primary_for_runtime() {
     set(ContextId::PRIMARY);
-    PROCESS.runtime_was_called.store(true, Relaxed);
+    // A store at every call would make threads fight for the cache line.
+    if !PROCESS.runtime_was_called.load(Relaxed) {
+        PROCESS.runtime_was_called.store(true, Relaxed);
+    }
 }
 
 pub fn primary_is_active() -> bool {

@@ -20,7 +20,6 @@ const INTERNAL: Error = status(6);
 const UNRECOGNIZED_INPUT: Error = status(8);
 const NULL_INPUT: Error = status(10);
 const INCORRECT_INPUT_TYPE: Error = status(12);
-const UNRECOGNIZED_ARCH: Error = status(16);
 
 /// These tune code for a GPU, or say how much is reported. Each may have a value after `=`.
 const WITHOUT_EFFECT: &[&str] = &[
@@ -98,7 +97,7 @@ impl Link {
         self.architecture = number.and_then(|it| it.trim_end_matches(['a', 'f']).parse().ok());
         match self.architecture {
             Some(_) => Ok(()),
-            None => Err(self.fail(UNRECOGNIZED_ARCH, format!("unknown architecture `{value}`"))),
+            None => Err(self.fail(UNRECOGNIZED_OPTION, format!("unknown architecture `{value}`"))),
         }
     }
 

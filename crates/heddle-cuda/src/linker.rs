@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use heddle_compiler::cuda::{Cause, DeviceCode, Refusal};
+use heddle_compiler::cuda::{Cause, DeviceCode, Refusal, compile_ptx};
 use heddle_compiler::{Failure, Kind, Options, Program, Stage, Unit};
 use heddle_cuda_core::{Error, LinkId};
 use heddle_runtime::{lock, while_compiling};
@@ -57,6 +57,9 @@ impl Linker {
 
     /// Gives a unit that is known to load.
     pub fn complete(&self) -> Result<Unit, Refusal> {
+        if self.units.is_empty() {
+            return while_compiling(|| compile_ptx(EMPTY_MODULE));
+        }
         let options = Options::parse("", Stage::Link).map_err(|e| Refusal::new(UNLINKABLE, e))?;
         let units = Vec::from_iter(&self.units);
         let linked =
@@ -66,6 +69,7 @@ impl Linker {
     }
 }
 
+const EMPTY_MODULE: &str = ".version 7.0\n.target sm_80\n.address_size 64\n";
 const UNLINKABLE: Cause = Cause::InvalidImage;
 
 fn refusal(failure: Failure) -> Refusal {

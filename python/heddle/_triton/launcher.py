@@ -24,7 +24,7 @@ _POINTER = "P"
 _CONFIG = struct.Struct("7IPPI0P")
 _COOPERATIVE = (ctypes.c_uint * 18)(2, 0, 1)
 # The list that names a buffer of arguments and its size.
-_Extra = ctypes.c_char_p * 5
+_Extra: Any = ctypes.c_char_p * 5
 
 # From this size on, Heddle must know of an array to index it correctly.
 _LARGE = 1 << 31
@@ -132,7 +132,8 @@ class Launcher:
     def _verify(self, kernel: int) -> None:
         """Another release of Triton may pass its arguments in another way."""
         offset, size = ctypes.c_size_t(), ctypes.c_size_t()
-        ask, found = api.function("cuFuncGetParamInfo"), []
+        ask = api.function("cuFuncGetParamInfo")
+        found: list[tuple[int, int]] = []
         while ask(kernel, len(found), ctypes.byref(offset), ctypes.byref(size)) == 0:
             found.append((offset.value + size.value, size.value))
         codes = enumerate(self.codes, 1)

@@ -87,6 +87,7 @@ entry_points!(
     }
 
     fn cudaFuncGetName(name: Out<*const c_char>, kernel: Address) -> Result {
+        require(kernel != 0)?;
         name.put(function(kernel)?.name().as_ptr())
     }
 

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ffi::c_char;
 
-use heddle_cuda_core::{Code, Error, Result};
+use heddle_cuda_core::{Code, ContextId, Error, Result};
 use heddle_runtime::lock;
 
 use crate::boundary::{guarded, plain_entry_points};
@@ -19,7 +19,7 @@ thread_local! {
 
 /// Runs an entry point, which makes the primary context current if none is.
 pub fn finish(body: impl FnOnce() -> Result) -> Code {
-    if current::top().is_none() {
+    if current::top().is_none_or(|id| id == ContextId::PRIMARY) {
         current::set_primary_for_runtime();
     }
     let code = code_of(guarded(body));

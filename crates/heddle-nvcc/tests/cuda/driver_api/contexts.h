@@ -46,8 +46,12 @@ CASE(a_failure_ends_with_the_last_context) {
 CASE(both_apis_share_streams_and_memory) {
   cudaStream_t stream;
   int *values, step = 2;
+  CUcontext primary;
+  OK(cuDevicePrimaryCtxRetain(&primary, 0));
+  OK(cuCtxPushCurrent(primary));
   OK(cudaStreamCreate(&stream));
   OK(cudaMalloc((void **)&values, 16));
+  OK(cuDevicePrimaryCtxRelease(0));
   OK(cuMemsetD32Async((CUdeviceptr)values, 10, 4, stream));
   CUmodule module = kernels();
   dim3 one = {1, 1, 1};

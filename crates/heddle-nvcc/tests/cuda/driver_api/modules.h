@@ -98,6 +98,7 @@ CASE(the_driver_links_code_and_objects) {
   void *linked;
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   OK(cuLinkCreate(2, options, (void *[]){log, (void *)sizeof log}, &link));
+  OK(cuLinkComplete(link, &linked, NULL));
   size_t size = read_file("caller.cubin", &code);
   OK(cuLinkAddData(link, CU_JIT_INPUT_CUBIN, code, size, NULL, 0, NULL, NULL));
   EXPECT(cuLinkComplete(link, &linked, &size) && strstr(log, "triple"));
