@@ -1,5 +1,7 @@
 """A softmax of each row. Run it with `heddle exec -- python examples/triton_softmax.py`."""
 
+# mypy: allow-untyped-defs
+
 import numpy
 import triton
 import triton.language as tl
