@@ -42,6 +42,10 @@ impl Module<'_> {
         let (module, context) = (self.raw, self.raw.context());
         tame(module);
         guard_arithmetic(module);
+        // In relocatable code clang lists here what host code names, even `threadIdx`.
+        if let Some(list) = module.variable("__clang_gpu_used_external") {
+            list.set_initializer(list.value_type().zero());
+        }
         // The variable of a texture or surface reference is a plain one here, which holds a handle.
         for entry in module.named_metadata(ANNOTATIONS) {
             let key = entry.metadata_operands().get(1).map(|key| key.metadata_text());

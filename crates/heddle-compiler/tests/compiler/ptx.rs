@@ -134,6 +134,16 @@ fn shared_addresses_find_their_variable_from_32_bits() {
 }
 
 #[test]
+fn only_a_whole_address_out_of_sight_stops_the_tracing_of_parameters() {
+    let with = |leak: &str| {
+        let access = "cvta.to.global.u64 p, p; mad.wide.s32 p, n, 4, p; st.u32 [p], n;";
+        addresses(&format!(".shared .b32 x[64]; {leak} {access}"))
+    };
+    assert_eq!(with("mov.b32 r0, x; st.u32 [q], r0;"), "global 4! global");
+    assert_eq!(with("mov.b64 d0, x; st.u64 [q], d0;"), "global generic");
+}
+
+#[test]
 fn a_depot_with_constant_places_takes_no_memory() {
     let body = ".local .align 8 .b8 depot[16]; mov.u64 d0, depot; cvta.local.u64 d1, d0; \
         st.u64 [d1+8], p; or.b64 d2, d1, 4; st.u32 [d2], n; \

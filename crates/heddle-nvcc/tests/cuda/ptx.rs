@@ -41,6 +41,14 @@ fn cases_pass_through_ptx_text() {
 }
 
 #[test]
+fn relocatable_code_passes_through_ptx_text() {
+    let folder = Folder::with(&[]);
+    let sources = ["project/main.cu", "project/shapes.cu"].map(source);
+    succeed(folder.nvcc("--through-ptx -rdc=true -o shapes").args(sources));
+    folder.run("shapes");
+}
+
+#[test]
 fn primitives_become_instructions_where_there_are_any() {
     let kernel = r#"
         __managed__ int total;

@@ -26,7 +26,7 @@ pub fn elements(i: &Instruction, operand: Operand, length: usize) -> Result<Vec<
 }
 
 impl Emitter {
-    /// What a register or a reference holds, or the address of a variable or function, in its own type.
+    /// What a register or a reference holds, or the address of a variable or function.
     pub fn read_name(&mut self, name: &str) -> Result<Value> {
         if let Some(reference) = self.object(name).filter(|object| object.is_reference) {
             return Ok(self.value(Type::U64, format!("load i64, {}", reference.address)));

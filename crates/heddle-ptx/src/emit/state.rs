@@ -27,6 +27,7 @@ pub struct Object {
     pub address: Value,
     pub storage: Storage,
     pub bytes: u64,
+    pub element_bytes: u32,
     /// Whether its name stands for the handle that it holds, as that of a `.texref` does.
     pub is_reference: bool,
 }
@@ -88,8 +89,9 @@ pub(super) struct Store {
 
 impl Object {
     pub fn of(variable: &Variable, address: Value) -> Object {
-        let &Variable { storage, is_reference, .. } = variable;
-        Object { address, storage, bytes: variable.bytes(), is_reference }
+        let &Variable { storage, ty, length, is_reference, .. } = variable;
+        let (bytes, element_bytes) = (variable.bytes(), ty.bytes() * length);
+        Object { address, storage, bytes, element_bytes, is_reference }
     }
 }
 

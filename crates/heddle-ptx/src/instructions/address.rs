@@ -1,14 +1,14 @@
 //! State spaces, which all share one range of addresses.
 //!
 //! PTX computes with addresses as integers. Where one is used, a *marker* makes a pointer of it: a
-//! call that the clean-up replaces, once it has traced the integer to the pointer that it came from.
+//! call that the clean-up replaces, once it has traced the integer to its origin.
 
 use heddle_ir::Primitive;
 
 use crate::Result;
 use crate::emit::{Emitter, Value};
 use crate::syntax::Modifier::*;
-use crate::syntax::{Instruction, Operand, Storage, Type};
+use crate::syntax::{Instruction, Opcode, Operand, Storage, Type};
 
 /// The clean-up takes a marked address to lie about this close to an access.
 const NEAR: u64 = 1 << 22;
@@ -98,6 +98,18 @@ impl Space {
         let whole = mark(e, marker, &bits);
         Ok(objects.iter().fold(whole, |otherwise, object| complete(e, &bits, object, &otherwise)))
     }
+}
+
+/// Turns each `array[index]` into an address, which `mov` and `cvta` take as a value.
+pub fn resolve_elements(e: &Emitter, i: &mut Instruction) -> Result {
+    let is_value = matches!(i.opcode, Opcode::Mov | Opcode::Cvta);
+    for operand in &mut i.operands {
+        let Operand::Element(name, index) = &*operand else { continue };
+        let step = e.object(name).ok_or_else(|| operand.misplaced())?.element_bytes;
+        let make = if is_value { Operand::Moved } else { Operand::Address };
+        *operand = make(name.clone(), index.wrapping_mul(step.into()));
+    }
+    Ok(())
 }
 
 fn mark(e: &mut Emitter, marker: &str, address: &Value) -> Value {

@@ -40,6 +40,7 @@ pub fn execute(e: &mut Emitter, guard: Option<&Operand>, i: &mut Instruction) ->
 }
 
 fn lower(e: &mut Emitter, i: &mut Instruction) -> Result {
+    address::resolve_elements(e, i)?;
     let is_float = i.last_type().is_some_and(Type::is_float);
     match i.opcode {
         Add | Sub | Mul | Mad | Div | Abs | Neg | Min | Max if is_float => float::arithmetic(e, i),

@@ -45,7 +45,9 @@ fn resolve_names_lets_open_scopes_of_a_fragment_last() {
 fn split_vectors_reaches_signatures_and_calls() {
     check(
         |module| split_vectors(&mut module.functions[0]),
-        ".func f(.reg .v2 .b32 v) { .reg .v2 .b32 w; mov.v2.b32 w, v; call f, (w); neg.s32 w.g, v.x; }",
+        ".func f(.reg .v2 .b32 v) {
+            .reg .v2 .b32 w; mov.v2.b32 w, v; call f, (w); neg.s32 w.g, v.x;
+        }",
         ".func () f(.reg .b32 v.x, .reg .b32 v.y) {
             .reg .b32 w.x; .reg .b32 w.y;
             mov.v2.b32 {w.x, w.y}, {v.x, v.y}; call f, (w.x, w.y); neg.s32 w.y, v.x;

@@ -18,6 +18,8 @@ pub enum Operand {
     Negated(String),
     /// `variable+bytes`
     Moved(String, i64),
+    /// `array[index]`, which stands for an address.
+    Element(String, i64),
     Integer(i64),
     /// The bits of an `0f` literal.
     Single(u32),
@@ -39,9 +41,8 @@ impl Operand {
         use Operand::*;
         match self {
             Integer(_) | Single(_) | Double(_) => {}
-            Name(name) | Not(name) | Negated(name) | Moved(name, _) | Address(name, _) => {
-                visit(name)
-            }
+            Name(name) | Not(name) | Negated(name) => visit(name),
+            Moved(name, _) | Element(name, _) | Address(name, _) => visit(name),
             Pair(first, second) => [first, second].into_iter().for_each(visit),
             Vector(parts) | List(parts) => parts.iter_mut().for_each(|part| part.each_name(visit)),
             Texel(name, parts) => {
@@ -75,6 +76,7 @@ impl fmt::Display for Operand {
             Operand::Not(name) => write!(f, "!{name}"),
             Operand::Negated(name) => write!(f, "-{name}"),
             Operand::Moved(name, bytes) => write!(f, "{name}{bytes:+}"),
+            Operand::Element(name, index) => write!(f, "{name}[{index}]"),
             Operand::Integer(value) => write!(f, "{value}"),
             Operand::Single(bits) => write!(f, "0f{bits:08X}"),
             Operand::Double(value) => write!(f, "0d{:016X}", value.to_bits()),

@@ -36,34 +36,38 @@ fn is_plain_math(name: &str) -> bool {
     name.starts_with("__nv_") && !heddle_builtins::definitions([name]).lines().any(is_foreign)
 }
 
-/// The library gives the second result through a pointer.
+/// LLVM's operations give a pair, where the library gives results through pointers.
 fn split_math_with_two_results(module: &mut Module) -> Result<(), heddle_llvm::Error> {
     for (ty, overload, suffix) in [("float", "f32", "f"), ("double", "f64", "")] {
-        for (stem, more, second) in [("modf", "", ty), ("frexp", ".i32", "i32"), ("sincos", "", ty)]
-        {
-            let (declaration, first) = match stem {
-                "sincos" => (
-                    format!("void @__nv_sincos{suffix}({ty}, ptr, ptr)"),
-                    format!(
-                        "%own = alloca {ty}\ncall void @__nv_sincos{suffix}({ty} %x, ptr %own, ptr %out)\n\
-                         %first = load {ty}, ptr %own"
-                    ),
-                ),
-                _ => (
-                    format!("{ty} @__nv_{stem}{suffix}({ty}, ptr)"),
-                    format!("%first = call {ty} @__nv_{stem}{suffix}({ty} %x, ptr %out)"),
-                ),
-            };
-            let define = |CallSite { symbol, result, .. }: &CallSite| {
-                Ok(format!(
-                    "declare {declaration}\ndefine {result} @{symbol}({ty} %x) alwaysinline {{\n\
-                     %out = alloca {second}\n{first}\n%second = load {second}, ptr %out\n\
-                     %half = insertvalue {result} poison, {ty} %first, 0\n\
-                     %both = insertvalue {result} %half, {second} %second, 1\nret {result} %both\n}}"
-                ))
-            };
+        let all = [("modf", "", ty), ("frexp", ".i32", "i32"), ("sincos", "", ty)];
+        for (stem, more, second) in all {
+            let name = format!("__nv_{stem}{suffix}");
+            let define = |site: &CallSite| Ok(pair_by_library(site, &name, [ty, second]));
             module.replace_calls(&format!("llvm.{stem}.{overload}{more}"), define)?;
         }
     }
     Ok(())
+}
+
+fn pair_by_library(site: &CallSite, name: &str, [ty, second]: [&str; 2]) -> String {
+    let CallSite { symbol, result, .. } = site;
+    let (declaration, first) = match name.contains("sincos") {
+        true => (
+            format!("void @{name}({ty}, ptr, ptr)"),
+            format!("call void @{name}({ty} %x, ptr %own, ptr %out)\n%first = load {ty}, ptr %own"),
+        ),
+        false => (
+            format!("{ty} @{name}({ty}, ptr)"),
+            format!("%first = call {ty} @{name}({ty} %x, ptr %out)"),
+        ),
+    };
+    format!(
+        "declare {declaration}\n\
+         define {result} @{symbol}({ty} %x) alwaysinline {{\n\
+         %own = alloca {ty}\n%out = alloca {second}\n{first}\n\
+         %second = load {second}, ptr %out\n\
+         %half = insertvalue {result} poison, {ty} %first, 0\n\
+         %both = insertvalue {result} %half, {second} %second, 1\n\
+         ret {result} %both\n}}"
+    )
 }

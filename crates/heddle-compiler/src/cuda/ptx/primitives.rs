@@ -55,14 +55,7 @@ fn body(primitive: Primitive, architecture: u32) -> Option<String> {
         IsPrivate => "%result = call i1 @llvm.nvvm.isspacep.local(ptr %a0)".into(),
         Rsqrt => "%result = call float @llvm.nvvm.rsqrt.approx.f(float %a0)".into(),
         Warp(op, Meeting::Named, ty) => warp(op, ty, "%a0", architecture)?,
-        Warp(WarpOp::Ballot, Meeting::Active, _) => format!(
-            "{ACTIVE}{}\n%result = and i32 %votes, %members",
-            // What `__activemask` asks needs no vote.
-            "%known = call i1 @llvm.is.constant.i1(i1 %a1)\n%all = and i1 %known, %a1\n\
-             br i1 %all, label %done, label %vote\nvote:\n\
-             %cast = call i32 @llvm.nvvm.vote.ballot.sync(i32 %members, i1 %a1)\nbr label %done\n\
-             done:\n%votes = phi i32 [ -1, %0 ], [ %cast, %vote ]"
-        ),
+        Warp(WarpOp::Ballot, Meeting::Active, _) => [ACTIVE, ACTIVE_VOTE].concat(),
         Warp(op, Meeting::Active, ty) => {
             ACTIVE.to_string() + &warp(op, ty, "%members", architecture)?
         }
@@ -74,6 +67,12 @@ fn body(primitive: Primitive, architecture: u32) -> Option<String> {
 const WIDEN: &str = "%result = zext i32 %word to i64";
 const ACTIVE: &str =
     "%active = call i32 @llvm.nvvm.activemask()\n%members = and i32 %active, %a0\n";
+/// What `__activemask` asks needs no vote.
+const ACTIVE_VOTE: &str = "\
+    %known = call i1 @llvm.is.constant.i1(i1 %a1)\n%all = and i1 %known, %a1\n\
+    br i1 %all, label %done, label %vote\n\
+    vote:\n%cast = call i32 @llvm.nvvm.vote.ballot.sync(i32 %members, i1 %a1)\nbr label %done\n\
+    done:\n%votes = phi i32 [ -1, %0 ], [ %cast, %vote ]\n%result = and i32 %votes, %members";
 
 fn read(name: &str, register: &str) -> String {
     format!("%{name} = call i32 @llvm.nvvm.read.ptx.sreg.{register}()\n")
@@ -122,7 +121,8 @@ fn shuffle(ty: Type, members: &str) -> String {
     let step = |at: u32| {
         format!(
             "%own{at} = extractelement {words} %all0, i32 {at}\n\
-             %got{at} = call i32 @llvm.nvvm.shfl.sync.idx.i32({members}, i32 %own{at}, i32 %a2, i32 31)\n\
+             %got{at} = call i32 @llvm.nvvm.shfl.sync.idx.i32(\
+             {members}, i32 %own{at}, i32 %a2, i32 31)\n\
              %all{} = insertelement {words} %all{at}, i32 %got{at}, i32 {at}\n",
             at + 1
         )

@@ -47,7 +47,8 @@ __global__ void fetch(Textures all) {
   auto draw = [](int seed) { return int(scramble(threadIdx.x + seed) % 129) / 16.f - 4; };
   float x = draw(0), y = draw(100), z = draw(200) + 1 / 32.f;
   REQUIRE(FETCH("tex.1d.v4.f32.s32" TO "[%4, {%5}];", all.line) == layer);
-  REQUIRE(FETCH("tex.2d.v4.f32.f32" TO "[%4, {%6, %7}];", all.plane) == tex2D<float>(all.plane, x, y));
+  REQUIRE(FETCH("tex.2d.v4.f32.f32" TO "[%4, {%6, %7}];", all.plane) ==
+          tex2D<float>(all.plane, x, y));
   REQUIRE(FETCH("tld4.r.2d.v4.f32.f32" TO "[%4, {%6, %7}];", all.plane) ==
           tex2Dgather<float4>(all.plane, x, y).x);
   REQUIRE(FETCH("tex.a2d.v4.f32.f32" TO "[%4, {%5, %6, %7, %7}];", all.layers) ==
@@ -58,8 +59,8 @@ __global__ void fetch(Textures all) {
           texCubemapLayered<float>(all.cubes, x, y, z, layer));
   REQUIRE(FETCH("tex.level.2d.v4.f32.f32" TO "[%4, {%6, %7}], %8;", all.levels) ==
           tex2DLod<float>(all.levels, x, y, z));
-  REQUIRE(FETCH("tex.grad.2d.v4.f32.f32" TO "[%4, {%6, %7}], {0.25, 0.25}, {0.125, 0.0};", all.levels) ==
-          tex2DGrad<float>(all.levels, x, y, {0.25f, 0.25f}, {0.125f, 0}));
+  REQUIRE(FETCH("tex.grad.2d.v4.f32.f32" TO "[%4, {%6, %7}], {0.25, 0.25}, {0.125, 0.0};",
+                all.levels) == tex2DGrad<float>(all.levels, x, y, {0.25f, 0.25f}, {0.125f, 0}));
   int height;
   asm("txq.height.b32 %0, [%1];" : "=r"(height) : "l"(all.plane));
   REQUIRE(height == 3);
@@ -70,7 +71,9 @@ __global__ void copy_texels(cudaSurfaceObject_t from, cudaSurfaceObject_t to) {
   int x = 4 * threadIdx.x - 4, y = threadIdx.y - 1;
   unsigned short low, high;
   unsigned clamped;
-  asm("suld.b.2d.v2.b16.zero {%0, %1}, [%2, {%3, %4}];" : "=h"(low), "=h"(high) : "l"(from), "r"(x), "r"(y));
+  asm("suld.b.2d.v2.b16.zero {%0, %1}, [%2, {%3, %4}];"
+      : "=h"(low), "=h"(high)
+      : "l"(from), "r"(x), "r"(y));
   asm("suld.b.2d.b32.clamp {%0}, [%1, {%2, %3}];" : "=r"(clamped) : "l"(from), "r"(x), "r"(y));
   REQUIRE((low | high << 16) == surf2Dread<unsigned>(from, x, y, cudaBoundaryModeZero));
   REQUIRE(clamped == surf2Dread<unsigned>(from, x, y, cudaBoundaryModeClamp));
@@ -108,9 +111,11 @@ int main() {
 
   float *line = zeros<float>(2);
   CHECK(cudaMemcpy(line, counting<float>(2).data(), 8, cudaMemcpyHostToDevice));
-  fetch<<<1, 256>>>({texture_of(resource_of(line, 2)), filtered({4, 3, 0}, 12, cudaArrayTextureGather),
+  fetch<<<1, 256>>>({texture_of(resource_of(line, 2)),
+                     filtered({4, 3, 0}, 12, cudaArrayTextureGather),
                      filtered({4, 3, 2}, 24, cudaArrayLayered), filtered({4, 3, 2}, 24),
-                     filtered({4, 4, 12}, 192, cudaArrayCubemap | cudaArrayLayered), with_levels()});
+                     filtered({4, 4, 12}, 192, cudaArrayCubemap | cudaArrayLayered),
+                     with_levels()});
   PASSED();
 
   std::vector<unsigned> texels = scrambled(12);

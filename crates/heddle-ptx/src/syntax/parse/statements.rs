@@ -119,6 +119,10 @@ fn operand(t: &mut Tokens) -> Result<Operand> {
     }
     match scalar(t)? {
         Operand::Name(name) if t.accept("|") => Ok(Operand::Pair(name, t.name()?)),
+        Operand::Name(name) if t.accept("[") => {
+            let index = integer(t)?;
+            t.expect("]").map(|()| Operand::Element(name, index))
+        }
         Operand::Name(name) if t.peek() == "+" => Ok(Operand::Moved(name, distance(t)?)),
         other => Ok(other),
     }

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::clean::Numbering;
+use crate::clean::ptx::conventions::is_from_ptx;
 use crate::clean::ptx::markers::Marker;
 use crate::clean::ptx::zeros::share_no_bit;
 use crate::raw::Opcode::*;
@@ -50,6 +51,11 @@ pub struct Origins {
     classes: FxHashMap<Value, Class>,
     /// The objects whose addresses get out of sight, and so may be part of any number.
     exposed: FxHashSet<(Region, Option<Value>)>,
+    /// Whether all 64 bits of an address in private or shared memory do.
+    exposes_own_memory: bool,
+    /// There a byte offset of 64 bits is usual. In other code, one that is added to a pointer's
+    /// number may well be a distance to another object.
+    is_from_ptx: bool,
 }
 
 impl Origins {
@@ -57,7 +63,12 @@ impl Origins {
         let numbering = Numbering::new(function);
         let blocks = numbering.graph.order().iter().map(|&block| numbering.blocks[block]);
         let instructions: Vec<Value> = blocks.flat_map(|block| block.instructions()).collect();
-        let mut origins = Origins { classes: FxHashMap::default(), exposed: FxHashSet::default() };
+        let mut origins = Origins {
+            classes: FxHashMap::default(),
+            exposed: FxHashSet::default(),
+            exposes_own_memory: false,
+            is_from_ptx: is_from_ptx(function),
+        };
         // The class of a phi only ever rises, so this ends.
         let mut is_settled = false;
         while !std::mem::replace(&mut is_settled, true) {
@@ -80,13 +91,12 @@ impl Origins {
     /// Whether the numbers that were added cannot have led into an object of another region, or
     /// into another object that LLVM can tell from this one.
     pub fn stays_in_its_object(&self, origin: Origin) -> bool {
-        self.exposed.iter().all(|&(region, object)| match origin.region {
-            Region::Passed | Region::Unknown => region == Region::Variable,
-            own => {
-                region != own
-                    || object.is_some() && object == origin.start.map(|it| self.object(it))
-            }
-        })
+        if matches!(origin.region, Region::Passed | Region::Unknown) {
+            return !self.exposes_own_memory;
+        }
+        let own = origin.start.map(|start| self.object(start));
+        let is_own = |object: Option<Value>| own.is_some() && object == own;
+        self.exposed.iter().all(|&(region, object)| region != origin.region || is_own(object))
     }
 
     /// Of a sum or difference that is an address moved by a number, those two operands.
@@ -95,7 +105,7 @@ impl Origins {
         let (a, b) = (value.operand(0), value.operand(1));
         let moves = |address: Value, by: Value| match (self.class(address), self.class(by)) {
             (Class::Opaque | Class::Address(_), Class::Zero | Class::Number) => true,
-            (Class::Address(origin), Class::Opaque) => origin.region == Region::Passed,
+            (Class::Address(it), Class::Opaque) => self.is_from_ptx && it.region == Region::Passed,
             _ => false,
         };
         match opcode {
@@ -169,13 +179,17 @@ impl Origins {
         let is_followed = user.is(LLVMICmp)
             || user.is(LLVMSub) && self.is_distance(user)
             || Marker::of(user).is_some();
-        for operand in user.operands().filter(|operand| operand.ty().is_int()) {
-            if let Class::Address(Origin { region, start, .. }) = self.class(operand)
+        let carried = match self.classes.get(&user) {
+            Some(Class::Address(origin)) => Some(origin.region),
+            _ => None,
+        };
+        for operand in user.operands().filter(|operand| !is_followed && operand.ty().is_int()) {
+            if let Class::Address(Origin { region, start, is_short }) = self.class(operand)
                 && matches!(region, Region::Private | Region::Shared | Region::Variable)
-                && !is_followed
-                && !matches!(self.classes.get(&user), Some(Class::Address(it)) if it.region == region)
+                && carried != Some(region)
             {
                 self.exposed.insert((region, start.map(|start| self.object(start))));
+                self.exposes_own_memory |= region != Region::Variable && !is_short;
             }
         }
     }
