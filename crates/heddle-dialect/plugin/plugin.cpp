@@ -16,10 +16,21 @@
 #include "shifts.h"
 #include "snapshots.h"
 #include "spellings.h"
+#include "statics.h"
 #include "variables.h"
 
 namespace heddle {
 namespace {
+
+/// What `-plugin-arg-heddle` says.
+struct Arguments {
+  /// `default-device`
+  Space usual = Host;
+  /// `no-host`
+  bool hasHost = true;
+  /// `snapshots=SECONDS`
+  unsigned snapshotSeconds = 0;
+};
 
 /// The state of one pass. It poses as an external source of declarations for the sake of the
 /// questions that clang asks of one.
@@ -97,10 +108,10 @@ struct Instantiations : TemplateInstantiationCallback {
 
 /// Sees each declaration before the code generator does.
 struct Consumer : SemaConsumer, ASTMutationListener {
-  explicit Consumer(Space usual) : usual(usual) {}
+  explicit Consumer(Arguments arguments) : arguments(arguments) {}
 
   void InitializeSema(Sema &sema) override {
-    dialect = llvm::makeIntrusiveRefCnt<Dialect>(sema, usual);
+    dialect = llvm::makeIntrusiveRefCnt<Dialect>(sema, arguments.usual);
     sema.Context.setExternalSource(dialect);
     sema.addExternalSource(dialect);
     sema.TemplateInstCallbacks.push_back(std::make_unique<Instantiations>(dialect->kernelBodies));
@@ -113,6 +124,7 @@ struct Consumer : SemaConsumer, ASTMutationListener {
     for (Decl *declaration : group) {
       dialect->kernelBodies.leave(declaration);
       placeReferences(declaration);
+      if (!arguments.hasHost) exposeStatics(declaration);
       if (dialect->spaces.side == Device) limitShifts(declaration);
     }
     if (!dialect->sema.inTemplateInstantiation()) dialect->kernelBodies.followParser();
@@ -140,29 +152,29 @@ struct Consumer : SemaConsumer, ASTMutationListener {
     dialect->variables.leaveUnconstructed(const_cast<VarDecl *>(variable));
   }
 
-  const Space usual;
+  const Arguments arguments;
   IntrusiveRefCntPtr<Dialect> dialect;
 };
 
-/// NVRTC passes `snapshots=SECONDS`, and perhaps `default-device`.
 struct Action : PluginASTAction {
   bool ParseArgs(const CompilerInstance &, const std::vector<std::string> &words) override {
     for (StringRef word : words) {
-      if (word == "default-device") usual = Device;
-      if (word.consume_front("snapshots=")) word.getAsInteger(10, seconds);
+      if (word == "default-device") arguments.usual = Device;
+      if (word == "no-host") arguments.hasHost = false;
+      if (word.consume_front("snapshots=")) word.getAsInteger(10, arguments.snapshotSeconds);
     }
     return true;
   }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
-    if (seconds) Snapshots::install(compiler.getPreprocessor(), seconds);
-    return std::make_unique<Consumer>(usual);
+    if (unsigned seconds = arguments.snapshotSeconds)
+      Snapshots::install(compiler.getPreprocessor(), seconds);
+    return std::make_unique<Consumer>(arguments);
   }
 
   ActionType getActionType() override { return AddBeforeMainAction; }
 
-  Space usual = Host;
-  unsigned seconds = 0;
+  Arguments arguments;
 };
 
 /// The attributes that `heddle/dialect.h` uses. Like nvcc, they pass over what they do not apply

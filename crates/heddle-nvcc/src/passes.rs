@@ -13,6 +13,7 @@ use heddle_compiler::cuda::{LENIENCE, RELEASE, missing_features};
 
 use crate::build::{Build, cannot_run, check, clang};
 use crate::cccl;
+use crate::options::Goal;
 
 /// The host's flags that change how a source reads or what is said of it, and so apply to the
 /// device pass too.
@@ -56,6 +57,9 @@ impl Build {
         let mut command = self.device_pass(file)?;
         let code_flags = self.options.device.code_flags();
         command.args(code_flags.into_iter().flat_map(|flag| ["-Xclang", flag])).args(flags);
+        if matches!(self.options.goal, Goal::DeviceCode(_)) {
+            command.args(["-Xclang", "-plugin-arg-heddle", "-Xclang", "no-host"]);
+        }
         if io::stderr().is_terminal() {
             command.arg("-fcolor-diagnostics");
         }

@@ -38,6 +38,8 @@ const ARGUMENTS: &[&str] = &[
     "-D__CUDACC_RTC__",
     "-D__NV_BUILTIN_MOVE_FORWARD",
     "-D__NV_BUILTIN_INITIALIZER_LIST",
+    "-plugin-arg-heddle",
+    "no-host",
     "-o",
     "-",
     "-xcuda",

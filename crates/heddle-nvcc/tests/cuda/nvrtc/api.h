@@ -88,6 +88,16 @@ CASE(name_expressions_instantiate_and_are_lowered) {
   }
 }
 
+CASE(a_static_variable_has_its_plain_name) {
+  Program program(storing("static __constant__ int table[2] = {1, 2};", "table[1]"));
+  CUmodule module = load(program.build().ptx().data());
+  CUdeviceptr place;
+  int values[] = {3, 4};
+  OK(cuModuleGetGlobal(&place, nullptr, module, "table"));
+  OK(cuMemcpyHtoD(place, values, sizeof values));
+  EXPECT(run(module) == 4);
+}
+
 CASE(relocatable_code_links) {
   std::string own = "static __global__ void own(int *p) { *p = N; }";
   Program caller(storing(own + "__device__ int f(int); extern __device__ int w;", "f(w)"));
