@@ -84,6 +84,10 @@ def test_a_matrix_product_and_an_fft():
     assert_allclose(cupy.fft.rfft(device).get(), numpy.fft.rfft(host))
 
 
+def test_a_singular_matrix_has_no_finite_inverse():
+    assert not numpy.isfinite(cupy.linalg.inv(cupy.zeros((2, 2, 2))).get()).any()
+
+
 def test_an_ffts_callbacks():
     load = """__device__ double scale(void *in, unsigned long long i, void *factors, void *) {
         return ((double *)in)[i] * ((double *)factors)[i];
@@ -103,7 +107,9 @@ def test_an_ffts_callbacks():
 
 
 def test_what_is_missing_names_the_cause():
-    with pytest.raises(ImportError, match="Heddle does not support cuSOLVER"):
+    from cupyx import cusolver, cusparse  # noqa: F401
+
+    with pytest.raises(RuntimeError, match="Heddle does not support cuSOLVER"):
         cupy.linalg.cholesky(cupy.asarray(numpy.eye(2)))
 
 

@@ -26,6 +26,7 @@ def prepare() -> None:
     _imports.after("cupy._version", _check_release)
     _imports.after("cupy", _choose_accelerators)
     _imports.after("cupy.cuda.compiler", _skip_jitify)
+    _imports.after("cupy_backends.cuda.libs", _defer_missing_libraries)
     _imports.before("cupy.cuda.cufft", lambda: _toolkit.claim_soname("libcufft.so.11"))
     for theirs, ours in _ROUTES.items():
         _route(theirs, ours)
@@ -63,3 +64,15 @@ def _skip_jitify(compiler: Any) -> None:
         return (*options, "--device-as-default-execution-space"), (), ()
 
     compiler._jitify_prep = prepare_nothing
+
+
+def _defer_missing_libraries(libraries: Any) -> None:
+    """Makes the first call of one fail, and not its import, which `cupyx.scipy.signal` needs."""
+    original = libraries.__getattr__
+
+    def find(name: str) -> Any:
+        if name in ("cusolver", "cusparse"):
+            return importlib.import_module(f"{libraries.__name__}.{name}")
+        return original(name)
+
+    libraries.__getattr__ = find

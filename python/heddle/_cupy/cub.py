@@ -28,13 +28,15 @@ def adapt(cub: Any) -> None:
         out: Any = None,
         keepdims: bool = False,
     ) -> Any:
+        result = original(x, op, axis, dtype, out, keepdims)
         # CuPy's `min` passes `out` in the place of `dtype`.
-        is_plain = out is None and not isinstance(dtype, cupy.ndarray)
-        result = reductions.reduce(x, op.name, axis, dtype, keepdims) if is_plain else None
-        return original(x, op, axis, dtype, out, keepdims) if result is None else result
+        if result is None and out is None and not isinstance(dtype, cupy.ndarray):
+            return reductions.reduce(x, op.name, axis, dtype, keepdims)
+        return result
 
     refuse_others(cub, "device_", ())
     cub.cub_reduction = cub_reduction
+    # CUB has no reduction over columns, so ours take their cases in the function above.
     cub.device_reduce = cub.device_segmented_reduce = _decline
     cub.device_scan = device_scan
     cub.device_histogram = device_histogram
@@ -48,9 +50,9 @@ def device_scan(x: Any, op: Any) -> Any:
     """Scans `x` in place. One pass on one core is faster than a GPU's three on a few."""
     # A running sum of floats that is kept in their own precision stalls, where a GPU's does not.
     wide = {"e": "d", "f": "d", "F": "D"}.get(x.dtype.char, x.dtype)
-    if not host.can_wait():
+    if not x.flags.c_contiguous or not host.can_wait():
         return None
-    values, scan = host.view_of(x), _SCANS[op.name]
+    values, scan = host.view_of(x).reshape(-1), _SCANS[op.name]
     carry = scan.identity
     with numpy.errstate(all="ignore"):
         for start in range(0, values.size, _PIECE):

@@ -53,15 +53,12 @@ pub fn solve<T: Number>(factors: Matrix, pivots: Pivots, mirror: Option<Mirror>,
     }
 }
 
-/// Gives [`first_zero`], and writes the inverse only if there is none.
+/// Gives [`first_zero`], and if there is one, an inverse that is not finite: CuPy counts on that.
 pub fn invert<T: Number>(factors: Matrix, pivots: Pivots, inverse: Matrix) -> i32 {
-    let zero = first_zero::<T>(factors);
-    if zero == 0 {
-        inverse.scale(T::zero());
-        inverse.diagonal().update([], |_, []: [T; 0]| T::one());
-        solve::<T>(factors, pivots, None, inverse);
-    }
-    zero
+    inverse.scale(T::zero());
+    inverse.diagonal().update([], |_, []: [T; 0]| T::one());
+    solve::<T>(factors, pivots, None, inverse);
+    first_zero::<T>(factors)
 }
 
 /// The same for a matrix that has not been factored, and that is left as it is.
