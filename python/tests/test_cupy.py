@@ -26,6 +26,12 @@ def test_sums(order, axis):
     assert device.sum(axis, keepdims=True).shape == host.sum(axis, keepdims=True).shape
 
 
+def test_a_small_sum_keeps_fortrans_order():
+    host = numpy.asfortranarray(RANDOM.integers(-9, 9, (2, 3, 4)))
+    result = cupy.asarray(host).sum(0)
+    assert result.flags.f_contiguous and (result.get() == host.sum(0)).all()
+
+
 def test_a_maximum_keeps_a_nan():
     host = -1 - RANDOM.random(100_001)
     assert cupy.asarray(host).max().get() == host.max()

@@ -37,13 +37,26 @@ def adapt(cub: Any) -> None:
     refuse_others(cub, "device_", ())
     cub.cub_reduction = cub_reduction
     # CUB has no reduction over columns, so ours take their cases in the function above.
-    cub.device_reduce = cub.device_segmented_reduce = _decline
+    cub.device_reduce = _decline
+    cub.device_segmented_reduce = device_segmented_reduce
     cub.device_scan = device_scan
     cub.device_histogram = device_histogram
 
 
 def _decline(*_arguments: object, **_options: object) -> None:
     return None
+
+
+def device_segmented_reduce(
+    x: Any, op: Any, axes: Any, _kept: Any, out: Any = None, keepdims: bool = False, _size: int = 0
+) -> Any:
+    """Keeps Fortran's order in the result, as CUB does and the general kernel does not."""
+    if x.flags.c_contiguous or out is not None:
+        return None
+    name = op.name.removeprefix("CUPY_CUB_").lower()
+    options = {"dtype": x.dtype} if name in ("sum", "prod") else {}
+    mirrored = tuple(x.ndim - 1 - axis for axis in axes)
+    return getattr(x.T, name)(mirrored, keepdims=keepdims, **options).T
 
 
 def device_scan(x: Any, op: Any) -> Any:
