@@ -1,7 +1,7 @@
 """Leads cuda-bindings' calls of the runtime API to Heddle.
 
 Its wheel holds NVIDIA's static runtime, which works only with NVIDIA's driver. Every user of that,
-CuPy included, takes its functions from the capsules of `cuda.bindings.cyruntime` when it is imported.
+CuPy included, takes its functions from the capsules of `cuda.bindings.cyruntime` on import.
 """
 
 import contextlib

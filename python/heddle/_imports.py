@@ -1,4 +1,4 @@
-"""Runs functions before and after a module is imported, or imports another in its place."""
+"""Runs functions before and after a module is imported."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 _before: dict[str, list[Callable[[], object]]] = {}
 _after: dict[str, list[Callable[[Any], object]]] = {}
-_substitutes: dict[str, Callable[[], ModuleType]] = {}
 
 
 def before(name: str, action: Callable[[], object]) -> None:
@@ -33,18 +32,8 @@ def after(name: str, action: Callable[[Any], object]) -> None:
         _watch(_after, name, action)
 
 
-def substitute(name: str, make: Callable[[], ModuleType]) -> None:
-    """Makes an import of `name` give what `make` returns. The module's own file is never loaded."""
-    _substitutes[name] = make
-    _install()
-
-
 def _watch(table: dict[str, list[Any]], name: str, action: object) -> None:
     table.setdefault(name, []).append(action)
-    _install()
-
-
-def _install() -> None:
     if _finder not in sys.meta_path:
         sys.meta_path.insert(0, _finder)
 
@@ -59,7 +48,7 @@ class _Finder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        is_watched = name in _before or name in _after or name in _substitutes
+        is_watched = name in _before or name in _after
         if not is_watched or name in self.searching:
             return None
         self.searching.add(name)
@@ -88,15 +77,12 @@ class _Loader:
         while actions:
             actions[0]()
             del actions[0]
-        return None if spec.name in _substitutes else self.loader.create_module(spec)
+        return self.loader.create_module(spec)
 
     def exec_module(self, module: ModuleType) -> None:
         name = self.spec.name
         module.__loader__ = self.spec.loader = self.loader
-        if name in _substitutes:
-            sys.modules[name] = _substitutes[name]()
-        else:
-            self.loader.exec_module(module)
+        self.loader.exec_module(module)
         for action in _after.get(name, []):
             action(sys.modules[name])
 

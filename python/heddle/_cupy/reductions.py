@@ -36,7 +36,8 @@ extern "C" __global__ void heddle_reduce(const T *in, T *out, long length, long 
 """
 
 _COLUMNS = """
-extern "C" __global__ void heddle_reduce(const T *in, T *out, long length, long pieces, long width) {
+extern "C" __global__
+void heddle_reduce(const T *in, T *out, long length, long pieces, long width) {
   long across = (width + THREADS - 1) / THREADS;
   long piece = blockIdx.x / across, column = blockIdx.x % across * THREADS + threadIdx.x;
   if (column >= width) return;
