@@ -29,4 +29,6 @@ def first_result(x: cupy.ndarray) -> float:
 
 values = cupy.asarray(numpy.arange(1000))
 first, *later = (first_result(values) for _ in range(KERNELS))
-print(f"the first kernel: {first:.0f} ms; the median of the others: {statistics.median(later):.0f} ms")
+print(
+    f"the first kernel: {first:.0f} ms; the median of the others: {statistics.median(later):.0f} ms"
+)

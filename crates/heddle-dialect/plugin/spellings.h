@@ -19,6 +19,7 @@ public:
     if (token.is(tok::kw_asm) && preprocessor.getLangOpts().CUDAIsDevice) escapeRegisters(token);
     if (token.is(tok::kw_void) && previous == tok::kw_template) markKernelInstance(token);
     if (token.is(tok::kw_using) && sema.CurContext->isDependentContext()) dropIfUndeclared(token);
+    if (token.is(tok::comma) && previous != tok::kw_operator) dropIfLastInAngles(token);
     if (token.is(tok::kw_static_assert) && isAtRunTime) foldOffsets(token);
     if (token.is(tok::identifier) && isAtRunTime && previous != tok::coloncolon &&
         isFollowedBy(token, ':') && sema.CurContext->isFunctionOrMethod() &&
@@ -94,6 +95,13 @@ private:
     ahead.tokens.insert(ahead.tokens.begin() + 1,
                         {make(tok::kw___attribute, "__attribute__"), open, open,
                          make(tok::identifier, "global"), close, close});
+  }
+
+  /// nvcc takes `extents<int, >`.
+  void dropIfLastInAngles(Token &comma) {
+    if (!isFollowedBy(comma, '>')) return;
+    Lookahead ahead(preprocessor, comma);
+    if (ahead[1].isOneOf(tok::greater, tok::greatergreater)) ahead.tokens.erase(ahead.tokens.begin());
   }
 
   /// NVRTC has no `offsetof`, so libraries write `&((T *)0)->member`. clang takes that as a constant

@@ -52,13 +52,11 @@ CUresult cuTensorMapReplaceAddress(CUtensorMap *, void *);
 
 /* Deprecated */
 CUresult cuCtxAttach(CUcontext *, unsigned);
-CUresult cuFuncSetBlockShape(CUfunction, int, int, int);
 CUresult cuFuncSetSharedSize(CUfunction, unsigned);
 CUresult cuParamSetSize(CUfunction, unsigned);
 CUresult cuParamSeti(CUfunction, int, unsigned);
 CUresult cuParamSetf(CUfunction, int, float);
 CUresult cuParamSetv(CUfunction, int, void *, unsigned);
-CUresult cuParamSetTexRef(CUfunction, int, CUtexref);
 CUresult cuLaunch(CUfunction);
 CUresult cuLaunchGrid(CUfunction, int, int);
 CUresult cuLaunchGridAsync(CUfunction, int, int, CUstream);

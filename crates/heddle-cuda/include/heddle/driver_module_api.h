@@ -77,6 +77,7 @@ CUresult cuLinkDestroy(CUlinkState link);
 /* Functions and kernels, which cudaGetFuncBySymbol and cudaGetKernel give too */
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function);
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value);
+CUresult cuFuncSetBlockShape(CUfunction function, int x, int y, int z);
 CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache preference);
 CUresult cuFuncSetSharedMemConfig(CUfunction function, CUsharedconfig bankSize);
 CUresult cuFuncGetModule(CUmodule *module, CUfunction function);

@@ -195,4 +195,5 @@ CUresult cuTexRefGetMaxAnisotropy(int *anisotropy, CUtexref texture);
 CUresult cuTexRefSetBorderColor(CUtexref texture, float *colour);
 CUresult cuTexRefGetBorderColor(float *colour, CUtexref texture);
 CUresult cuTexRefSetFlags(CUtexref texture, unsigned flags);
+CUresult cuParamSetTexRef(CUfunction function, int unit, CUtexref reference);
 CUresult cuTexRefGetFlags(unsigned *flags, CUtexref texture);

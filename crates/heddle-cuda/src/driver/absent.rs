@@ -72,8 +72,8 @@ absent! {
         cuLogsUnregisterCallback;
     "configuring a profiler": cuProfilerInitialize;
     "the launches of CUDA 3; use cuLaunchKernel":
-        cuFuncSetBlockShape, cuFuncSetSharedSize, cuParamSetSize, cuParamSeti, cuParamSetf,
-        cuParamSetv, cuParamSetTexRef, cuLaunch, cuLaunchGrid, cuLaunchGridAsync;
+        cuFuncSetSharedSize, cuParamSetSize, cuParamSeti, cuParamSetf, cuParamSetv,
+        cuLaunch, cuLaunchGrid, cuLaunchGridAsync;
     "the private tables that NVIDIA's own libraries need, such as its static runtime":
         cuGetExportTable;
 }

@@ -26,6 +26,12 @@ pub struct Config {
 }
 
 entry_points!(
+    /// PyCUDA calls it before each `cuLaunchKernel`. Only the launches of CUDA 3, which are absent,
+    /// would use the shape.
+    fn cuFuncSetBlockShape(handle: Address, x: i32, y: i32, z: i32) -> Result {
+        function(handle).and_then(|_| Error::INVALID_VALUE.unless(x.min(y).min(z) > 0))
+    }
+
     fn cuFuncGetAttribute(value: Out<i32>, attribute: u32, handle: Address) -> Result {
         const MAX_THREADS: u32 = 0;
         const SHARED_BYTES: u32 = 1;

@@ -176,6 +176,11 @@ entry_points!(
         mode.put(read(id, |settings| settings.sampling.address_modes.get(axis as usize).copied())?)
     }
 
+    /// A kernel has all the references of its module anyway.
+    fn cuParamSetTexRef(handle: Address, _unit: i32, id: ReferenceId) -> Result {
+        crate::loader::function(handle).and_then(|_| read(id, |_| Some(())))
+    }
+
     fn cuTexRefGetFlags(flags: Out<u32>, id: ReferenceId) -> Result {
         flags.put(read(id, |settings| Some(flags_of(&settings.sampling)))?)
     }

@@ -1,8 +1,8 @@
 //! NVRTC's functions.
 
-use std::ffi::{CStr, OsStr, c_char, c_int, c_void};
+use std::ffi::{c_char, c_int, c_void};
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::ptr;
 use std::sync::LazyLock;
 use std::sync::atomic::AtomicUsize;
@@ -13,7 +13,7 @@ use heddle_cuda_core::{Result, require};
 
 use super::program::{Product, Program};
 use super::status::{CANCELLED, INVALID_PROGRAM, NO_PCH_CREATE_ATTEMPTED, finish};
-use crate::boundary::{Out, entry_points, given, list, store};
+use crate::boundary::{Out, entry_points, given, list, path, store, text};
 
 /// Gives 1 to cancel a compilation. It takes its payload, and null.
 type FlowCallback = unsafe extern "C" fn(*mut c_void, *mut c_void) -> c_int;
@@ -33,10 +33,9 @@ static TOOLKIT: LazyLock<PathBuf> = LazyLock::new(|| {
     let library = unsafe {
         let mut found: libc::Dl_info = std::mem::zeroed();
         libc::dladdr((&raw const PCH_HEAP_BYTES).cast(), &mut found);
-        bytes(found.dli_fname).unwrap_or_default()
+        path(found.dli_fname).map(PathBuf::from).unwrap_or_default()
     };
-    let library = Path::new(OsStr::from_bytes(&library));
-    library.canonicalize().unwrap_or(library.into()).with_file_name("cuda")
+    library.canonicalize().unwrap_or(library).with_file_name("cuda")
 });
 
 entry_points! {
@@ -64,9 +63,9 @@ entry_points! {
         INVALID_PROGRAM.unless(handle.is_given())?;
         // SAFETY: these are C strings, or lists of `count` of them.
         let program = unsafe {
-            let names = strings(header_names, count, text)?;
-            let headers = names.into_iter().zip(strings(headers, count, bytes)?).collect();
-            Program::new(text(name).unwrap_or_default(), bytes(source)?, headers)
+            let names = strings(header_names, count, text)?.into_iter().map(String::from);
+            let headers = names.zip(strings(headers, count, bytes)?).collect();
+            Program::new(text(name).unwrap_or_default().into(), bytes(source)?, headers)
         };
         handle.put(Box::into_raw(Box::new(Handle { program, callback: None })))
     }
@@ -77,7 +76,7 @@ entry_points! {
 
     unsafe fn nvrtcAddNameExpression(handle: Option<&mut Handle>, name: *const c_char) -> Result {
         // SAFETY: it is a C string.
-        valid(handle)?.program.add_name_expression(unsafe { text(name) }?)
+        valid(handle)?.program.add_name_expression(unsafe { text(name) }?.into())
     }
 
     fn nvrtcSetFlowCallback(
@@ -171,16 +170,8 @@ fn valid(handle: Option<&mut Handle>) -> Result<&mut Handle> {
 /// # Safety
 /// Unless it is null, `string` must be a C string.
 unsafe fn bytes(string: *const c_char) -> Result<Vec<u8>> {
-    require(!string.is_null())?;
     // SAFETY: the caller's promise.
-    Ok(unsafe { CStr::from_ptr(string) }.to_bytes().into())
-}
-
-/// # Safety
-/// As for `bytes`.
-unsafe fn text(string: *const c_char) -> Result<String> {
-    // SAFETY: the caller's promise.
-    Ok(String::from_utf8_lossy(&unsafe { bytes(string) }?).into())
+    Ok(unsafe { path(string) }?.as_os_str().as_bytes().into())
 }
 
 /// # Safety

@@ -66,8 +66,8 @@ impl Program {
         (self.compiled, self.log) = (None, String::new());
     }
 
-    pub fn compile(&mut self, toolkit: &Path, words: &[String]) -> Result {
-        let options = SourceOptions::parse(words.iter().map(String::as_str)).map_err(|error| {
+    pub fn compile(&mut self, toolkit: &Path, words: &[Cow<str>]) -> Result {
+        let options = SourceOptions::parse(words.iter().map(Cow::as_ref)).map_err(|error| {
             self.log = format!("nvrtc: error: {error}\n");
             INVALID_OPTION
         })?;

@@ -7,7 +7,7 @@ fn every_case_passes() {
     let folder = Folder::with(&[]);
     succeed(folder.nvcc("-std=c++17 -o cases -lnvrtc -lcuda").arg(source("nvrtc/all.cpp")));
     let names = folder.run("cases");
-    assert_eq!(names.lines().count(), 16);
+    assert_eq!(names.lines().count(), 17);
     succeed(folder.command("./cases").args(names.lines()));
 }
 

@@ -71,6 +71,8 @@ CASE(the_driver_launches_the_runtimes_kernels) {
   size_t size = sizeof packed;
   void *arguments[] = {&packed.small, &packed.sum, &packed.pair};
   void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, &packed, CU_LAUNCH_PARAM_BUFFER_SIZE, &size, 0};
+  DRIVER(cuFuncSetBlockShape(function, 1, 1, 1));
+  EXPECT(cuFuncSetBlockShape(function, 1, 0, 1) == CUDA_ERROR_INVALID_VALUE);
   DRIVER(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, 0, arguments, nullptr));
   DRIVER(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, 0, nullptr, extra));
   EXPECT(cuLaunchKernel(function, 0, 1, 1, 1, 1, 1, 0, 0, arguments, 0) == CUDA_ERROR_INVALID_VALUE);

@@ -48,6 +48,10 @@ CASE(logs_name_the_source_and_its_lines) {
   EXPECT(program.log().find("In file included from a \"é\".cu:2:\nin/a.h:2:2: warning") == 0);
   EXPECT(has(program.log(), "\na \"é\".cu:4:9: error: use of undeclared identifier 'y'"));
 
+  Program wasteful(storing("__device__ void f() { int idle; }", "1"));
+  EXPECT(has(wasteful.build().log(), "warning: unused variable 'idle'"));
+  EXPECT(wasteful.build({"-w"}).log().empty());
+
   Program unlinked(storing("__device__ int absent();", "absent()"));
   EXPECT(unlinked.compile({"-arch=sm_80"}) == NVRTC_ERROR_COMPILATION);
   EXPECT(has(unlinked.log(), ".cu:2:") && has(unlinked.log(), "absent"));

@@ -58,6 +58,19 @@ CASE(the_device_can_be_the_default_space) {
   EXPECT(Program(storing(head, "total()")).compile() == NVRTC_ERROR_COMPILATION);
 }
 
+CASE(spellings_of_nvrtc_are_taken) {
+  const char *head = R"(
+    template <class T, int... n> struct Pair { T first, second; };
+    using Ints = Pair<int, >;
+    static_assert((size_t) & ((Ints *)0)->second == 4, "");
+    namespace space {}
+    template <class T> __device__ int never(T x) { return space::absent(x); })";
+  EXPECT(value_of(head, "sizeof(Ints)") == 8);
+  EXPECT(Program(storing(head, "never(1)")).compile() == NVRTC_ERROR_COMPILATION);
+  Program wrong(head + std::string("static_assert((size_t) & ((Ints *)0)->second == 5);"));
+  EXPECT(wrong.compile() == NVRTC_ERROR_COMPILATION && has(wrong.log(), "assertion failed"));
+}
+
 CASE(cccl_works) {
   const char *head = R"(
     #include <cub/block/block_load.cuh>
