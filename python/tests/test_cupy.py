@@ -40,8 +40,9 @@ def test_a_maximum_keeps_a_nan():
     assert cupy.asarray(host).argmax().get() == 70_000
 
 
-def test_a_running_sum_does_not_stall():
-    host = numpy.ones(100_000, numpy.float32)
+@pytest.mark.parametrize("size", [1000, 100_000])
+def test_a_running_sum_does_not_stall(size):
+    host = numpy.ones(size, numpy.float32)
     host[0] = 1 << 24
     expected = numpy.cumsum(host, dtype=numpy.float64).astype(numpy.float32)
     assert_array_equal(cupy.asarray(host).cumsum().get(), expected)

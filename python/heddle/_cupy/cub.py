@@ -8,13 +8,8 @@ from typing import Any
 import cupy
 import numpy
 
-from . import host, reductions
+from . import host, reductions, scans
 from .refusal import refuse_others
-
-# The elements that a scan widens at a time.
-_PIECE = 1 << 15
-
-_SCANS = {"CUPY_CUB_CUMSUM": numpy.add, "CUPY_CUB_CUMPROD": numpy.multiply}
 
 
 def adapt(cub: Any) -> None:
@@ -39,7 +34,7 @@ def adapt(cub: Any) -> None:
     # CUB has no reduction over columns, so ours take their cases in the function above.
     cub.device_reduce = _decline
     cub.device_segmented_reduce = device_segmented_reduce
-    cub.device_scan = device_scan
+    cub.device_scan = scans.device_scan
     cub.device_histogram = device_histogram
 
 
@@ -57,24 +52,6 @@ def device_segmented_reduce(
     options = {"dtype": x.dtype} if name in ("sum", "prod") else {}
     mirrored = tuple(x.ndim - 1 - axis for axis in axes)
     return getattr(x.T, name)(mirrored, keepdims=keepdims, **options).T
-
-
-def device_scan(x: Any, op: Any) -> Any:
-    """Scans `x` in place. One pass on one core is faster than a GPU's three on a few."""
-    # A running sum of floats that is kept in their own precision stalls, where a GPU's does not.
-    wide = {"e": "d", "f": "d", "F": "D"}.get(x.dtype.char, x.dtype)
-    if not x.flags.c_contiguous or not host.can_wait():
-        return None
-    values, scan = host.view_of(x).reshape(-1), _SCANS[op.name]
-    carry = scan.identity
-    with numpy.errstate(all="ignore"):
-        for start in range(0, values.size, _PIECE):
-            piece = values[start : start + _PIECE].astype(wide, copy=False)
-            if start:
-                piece[0] = scan(carry, piece[0])
-            carry = scan.accumulate(piece, dtype=wide, out=piece)[-1]
-            values[start : start + _PIECE] = piece
-    return x
 
 
 def device_histogram(x: Any, counts: Any, bins: Any) -> Any:
