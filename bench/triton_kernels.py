@@ -85,15 +85,15 @@ def cases() -> Iterator[tuple[str, Callable[[Any], object], Any]]:
     yield "matmul", lambda out: matmul[tiles](out, a, b, SIDE, 64, 32), a.float() @ b.float()
 
 
-def best_seconds() -> dict[str, float]:
+def best_seconds(clock: Callable[[], float]) -> dict[str, float]:
     best = {}
     for name, launch, expected in cases():
         out = torch.zeros_like(expected)
         launch(out)
-        times, end = [], time.perf_counter() + SECONDS_EACH
-        while (start := time.perf_counter()) < end:
+        times, end = [], clock() + SECONDS_EACH
+        while (start := clock()) < end:
             launch(out)
-            times.append(time.perf_counter() - start)
+            times.append(clock() - start)
         torch.testing.assert_close(out, expected, rtol=1e-4, atol=1e-5)
         best[name] = min(times)
     return best
@@ -101,13 +101,14 @@ def best_seconds() -> dict[str, float]:
 
 def main() -> None:
     if os.environ.get("TRITON_INTERPRET") == "1":
-        print(json.dumps(best_seconds()))
+        # It has one thread, whose own time leaves out whatever else the machine does.
+        print(json.dumps(best_seconds(time.thread_time)))
         return
     environment = {**os.environ, "TRITON_INTERPRET": "1"}
     theirs = json.loads(subprocess.check_output([sys.executable, __file__], env=environment))
     speeds = []
     print(f"{'ms':12}{'interpreter':>12}{'Heddle':>9}{'speed':>8}")
-    for name, ours in best_seconds().items():
+    for name, ours in best_seconds(time.perf_counter).items():
         speeds.append(theirs[name] / ours)
         print(f"{name:12}{theirs[name] * 1e3:12.1f}{ours * 1e3:9.2f}{speeds[-1]:8.1f}")
     print(f"{'geometric mean':33}{geometric_mean(speeds):8.1f}")
