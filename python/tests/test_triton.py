@@ -88,6 +88,19 @@ def test_a_product_on_tensor_cores():
     np.testing.assert_array_equal(c, a.astype(np.float32) @ b)
 
 
+@triton.jit
+def choose(out, even, odd):
+    index = tl.program_id(0)
+    tl.store(out + index, tl.load(odd if index % 2 == 1 else even))
+
+
+def test_a_choice_between_arguments():
+    """Triton selects between the addresses of the parameters, which it keeps in 32 bits."""
+    out = np.zeros(4, np.int32)
+    choose[(4,)](out, np.int32([5]), np.int32([7]))
+    assert out.tolist() == [5, 7, 5, 7]
+
+
 CHECKED = """
     import numpy as np, triton, triton.language as tl
 

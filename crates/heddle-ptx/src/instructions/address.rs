@@ -88,6 +88,7 @@ impl Space {
         let objects = match self {
             Space::Local => e.short_objects(Storage::Local),
             Space::Constant => e.short_objects(Storage::Constant),
+            Space::Param => e.short_objects(Storage::Param),
             _ => Vec::new(),
         };
         if address.ty.bits != 64 && objects.is_empty() {
@@ -121,8 +122,8 @@ pub fn shared_pointer(e: &mut Emitter, low_bits: &Value) -> Value {
     mark(e, "shared", low_bits)
 }
 
-/// An address of local or constant memory may be cut to 32 bits too. If `address` is such a one,
-/// and lies in the object of this size, it becomes a pointer into that.
+/// An address of local or constant memory, or of a parameter, may be cut to 32 bits too. If
+/// `address` is such a one, and lies in the object of this size, it points into that.
 fn complete(
     e: &mut Emitter,
     address: &Value,
