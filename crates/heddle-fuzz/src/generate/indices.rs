@@ -83,6 +83,14 @@ impl Generator {
                     (self.pick(&[SMin, SMax, UMin]), self.index(ty, Level::Group, depth - 1));
                 self.bounded(a.expr, op, b.expr, a.bound.max(b.bound))
             }
+            // No stride is guessed for this, though it seldom changes between neighbours.
+            13 if a.bound < 1 << 12 && self.one_in(3) => {
+                let size = self.plain_index(ty, Level::Group).expr.binary_imm(And, 255);
+                let square = a.expr.clone().binary(Mul, a.expr.clone());
+                let rows = square.binary(UDiv, size.binary_imm(Add, 1).binary_imm(Mul, 64));
+                let within = if self.one_in(3) { constant(0) } else { a.expr };
+                self.bounded(rows, Add, within, a.bound + a.bound * a.bound / 64)
+            }
             13 => {
                 let (op, divisor) = (self.pick(&[SDiv, SRem, URem, UDiv]), self.divisor(ty));
                 let bound = if op == UDiv { UNBOUNDED } else { a.bound.max(divisor.bound) };

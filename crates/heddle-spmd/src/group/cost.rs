@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 
 use crate::Target;
 use crate::analysis::{
-    Analyzed, Cluster, Lanes, Pattern, Shape, Weights, Window, clusters, in_vectors, weight_of,
+    Analyzed, Cluster, Lanes, Pattern, Probe, Shape, Weights, Window, clusters, in_vectors,
+    weight_of,
 };
 use crate::target::Costs;
 use crate::vectorize::{Gang, combining_op};
@@ -271,6 +272,13 @@ impl Model {
                         (self.registers(32), f64::from(window.vectors()) * self.registers(32));
                     cost.window_test
                         + table * (cost.masked_load + cost.window_pick * members * results)
+                }
+                // A probe is taken to fail as often as it succeeds.
+                Pattern::Scattered
+                    if self.part.part_rows == 1
+                        && Probe::of(code, &cluster, self.target).is_some() =>
+                {
+                    cost.window_test + members * self.gather() / 2.0
                 }
                 Pattern::Scattered if cluster.block_length().is_some() => {
                     // Addresses at known distances need not be taken out of a vector.

@@ -9,8 +9,9 @@ use super::mask::Mask;
 use super::notes::{note_on, why_scattered};
 use super::values::Held;
 use crate::Note;
-use crate::analysis::{Cluster, Pattern, Step, Window, in_vectors};
+use crate::analysis::{Cluster, Pattern, Probe, Step, Window, in_vectors};
 
+const TESTED: &str = "run-time test for neighbouring addresses";
 const CACHE_LINE: i64 = 64;
 /// The bytes of the widest element that a vector instruction moves without tearing it.
 const WIDEST_LANE: i64 = 8;
@@ -95,6 +96,15 @@ impl Vectorizer<'_, '_> {
                 self.notes.push(note_on(self.code, cluster.anchor(), text, Some(cluster.root)));
                 return self.windows(cluster, &window, mask);
             }
+            if let Some(probe) = Probe::of(self.code, cluster, self.surroundings.target)
+                && self.gang.part_rows == 1
+            {
+                self.notes.push(note_on(self.code, cluster.anchor(), TESTED, Some(cluster.root)));
+                return parts
+                    .iter()
+                    .map(|&part| self.probed(cluster, &probe, mask, part))
+                    .collect();
+            }
             if cluster.pattern == Pattern::Scattered {
                 let text = if cluster.is_store { "scatter" } else { "gather" };
                 let note = note_on(self.code, cluster.anchor(), text, Some(cluster.root));
@@ -112,8 +122,7 @@ impl Vectorizer<'_, '_> {
         let rarely_fails =
             guess.0.iter().all(|g| matches!(g.step, Step::Linear | Step::Extend { .. }));
         let columns = if rarely_fails { 1 } else { self.gang.columns as usize };
-        let text = "run-time test for neighbouring addresses";
-        self.notes.push(note_on(self.code, cluster.anchor(), text, Some(cluster.root)));
+        self.notes.push(note_on(self.code, cluster.anchor(), TESTED, Some(cluster.root)));
         let mut results = vec![Vec::new(); parts.len()];
         for column in 0..columns {
             let together: Vec<usize> =

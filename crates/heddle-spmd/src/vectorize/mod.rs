@@ -15,6 +15,7 @@ mod mask;
 mod memory;
 mod notes;
 mod partial;
+mod probes;
 mod product;
 mod reorder;
 mod runs;
