@@ -81,7 +81,7 @@ impl<'a> Trial<'a> {
         let mut memory = Memory::new(self);
         let mut plan = setup.plan(&traits, &self.case.grid);
         if setup.knowledge == Knowledge::Exact {
-            plan = plan.for_arguments(&traits, &self.kernel.params, memory.arguments.bytes());
+            plan = plan.for_arguments(&traits, memory.arguments.bytes());
         }
         if !self.case.images.is_empty() && !self.case.hides_images {
             plan.facts.images = self.image_facts(&mut memory);
