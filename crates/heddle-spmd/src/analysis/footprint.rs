@@ -78,6 +78,12 @@ impl Linear {
             Op::Binary(BinaryOp::Add) => operand(0)?.plus(operand(1)?, 1),
             Op::Binary(BinaryOp::Sub) => operand(0)?.plus(operand(1)?, -1),
             Op::Binary(BinaryOp::Mul) => zero.plus(operand(0)?, function.signed_of(inst.args[1])?),
+            Op::Binary(BinaryOp::LShr) => {
+                let (Linear { start, strides }, by) =
+                    (operand(0)?, function.bits_of(inst.args[1])?);
+                let shifted = |term: i64| term >> by.min(63);
+                Some(Linear { start: shifted(start), strides: strides.map(shifted) })
+            }
             _ => None,
         }
     }
