@@ -53,6 +53,22 @@ impl Module<'_> {
         }
     }
 
+    /// A cast of a float to 8 or 16 bits saturates at 32 bits, and keeps the low ones.
+    pub fn cast_floats_through_words(&mut self) {
+        let builder = Builder::new(self.raw);
+        for name in ["llvm.fptosi.sat", "llvm.fptoui.sat"] {
+            let casts = self.raw.functions().filter(|function| function.name().starts_with(name));
+            let is_narrow = |cast: &Value| cast.ty().is_int() && cast.ty().int_bits() < 32;
+            for cast in Vec::from_iter(casts.flat_map(Value::calls).filter(is_narrow)) {
+                let (number, word) = (cast.operand(0), builder.context.int(32));
+                builder.insert_before(cast);
+                let whole = builder.intrinsic(name, &[word, number.ty()], &[number]);
+                cast.replace_uses_with(builder.resize(whole, cast.ty(), false));
+                cast.erase();
+            }
+        }
+    }
+
     /// In a whole program, only an `extern __shared__` array without a size is the launch's dynamic
     /// memory. Any other such declaration is a definition.
     pub fn define_sized_shared_variables(&mut self) {

@@ -117,6 +117,7 @@ impl Module<'_> {
                 follow(&builder, instruction, options);
             }
         }
+        self.cast_floats_through_words();
         for variable in self.defined().filter(|global| global.is_variable()) {
             let is_shared_memory = variable.ty().address_space() == 3;
             if !variable.is_read_only()

@@ -117,6 +117,7 @@ impl DevicePass {
         module.read_built_in_indices();
         module.load_handles_of_references();
         module.retype_calls_of_host();
+        module.cast_floats_through_words();
         if self.relocatable {
             module.unite_renamed_statics();
         } else {

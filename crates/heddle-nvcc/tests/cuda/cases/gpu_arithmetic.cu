@@ -26,6 +26,14 @@ __global__ void casts(float single, double twice) {
   REQUIRE(__builtin_lrint(1e30 + threadIdx.x) == LONG_MAX);
 }
 
+__global__ void narrow_casts(float large) {
+  Verdict verdict;
+  int t = threadIdx.x;
+  REQUIRE((signed char)(large + t) == t - 24 && (unsigned char)(large + t) == t + 232);
+  REQUIRE((unsigned char)-large == 0 && (unsigned char)(large * 1e9) == 255);
+  REQUIRE(short(large * 100 + t) == t + 100025 - 131072 && (unsigned short)-large == 0);
+}
+
 // libcu++ calls clang's built-ins, which become intrinsics with two results.
 __global__ void parts(float tiny, double infinity) {
   Verdict verdict;
@@ -45,6 +53,8 @@ CASE(gpu_arithmetic) {
   shifts<<<1, 96>>>(32);
   PASSED();
   casts<<<1, 32>>>(NAN, NAN);
+  PASSED();
+  narrow_casts<<<1, 20>>>(1000.25f);
   PASSED();
   parts<<<1, 32>>>(0x1p-149f, INFINITY);
   PASSED();
