@@ -125,7 +125,7 @@ fn inline_ptx() {
             is_volatile: true,
             lasting: &heddle_ptx::LastingRegisters::of([text]),
         };
-        let Ok(translation) = heddle_ptx::translate(&asm) else { return false };
+        let Ok(translation) = heddle_ptx::translate_asm(&asm) else { return false };
         // Whatever it accepts must be something that LLVM reads.
         heddle_llvm::Context::new().parse_text(&translation).map(drop).unwrap();
         true

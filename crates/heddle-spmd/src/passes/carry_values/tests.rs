@@ -25,7 +25,7 @@ fn fault_in(body: &str, plant: impl FnOnce(&mut Regions, &mut Carrier, &mut Func
         images: Default::default(),
     };
     let layout = &Layout::new(&function, kernel, facts, Target::AVX2_AMD);
-    specialize(&mut function, kernel, layout, 0);
+    specialize(&mut function, kernel, layout, facts.strides);
     tidy(&mut function);
     let cuts = place_cuts(&mut function, layout.scope());
     let mut regions = form_regions(function, &cuts, layout.scope());
