@@ -12,7 +12,7 @@ use heddle_compiler::cuda::{
 };
 use heddle_cuda_library::guarded;
 
-use crate::boundary::{Out, list, plain_entry_points};
+use crate::boundary::{Out, list, plain_entry_points, text};
 
 /// An `nvvmResult`.
 type Status = i32;
@@ -73,13 +73,6 @@ fn put<T>(place: Out<T>, value: T) -> Result {
 }
 
 /// # Safety
-/// Unless `text` is null, it must end in a NUL.
-unsafe fn read_text(text: *const c_char) -> Option<String> {
-    // SAFETY: the caller's promise.
-    (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned())
-}
-
-/// # Safety
 /// Unless `place` is null, it must have room for the bytes.
 unsafe fn copy_out(place: *mut c_char, bytes: &[u8]) -> Result {
     if place.is_null() {
@@ -101,9 +94,9 @@ impl Program {
         is_lazy: bool,
     ) -> Result {
         // SAFETY: the caller's promise.
-        let (content, name) = unsafe { (list(start, size), read_text(name)) };
+        let (content, name) = unsafe { (list(start, size), text(name).ok()) };
         let content = content.or(Err(INVALID_INPUT))?.to_vec();
-        let name = name.filter(|name| !name.is_empty()).unwrap_or("<unnamed>".into());
+        let name = name.filter(|name| !name.is_empty()).unwrap_or("<unnamed>".into()).into();
         self.modules.push(NvvmModule { name, content, is_lazy });
         Ok(())
     }
@@ -122,9 +115,9 @@ impl Program {
         // SAFETY: the caller's promise.
         let options = unsafe { list(options, count) }.or(Err(INVALID_INPUT))?;
         // SAFETY: likewise.
-        let options = options.iter().map(|&option| unsafe { read_text(option) });
+        let options = options.iter().map(|&option| unsafe { text(option) }.ok());
         let options = options.collect::<Option<Vec<_>>>().ok_or(INVALID_OPTION)?;
-        let options = NvvmOptions::parse(options.iter().map(String::as_str));
+        let options = NvvmOptions::parse(options.iter().map(AsRef::as_ref));
         let options = options.map_err(|failure| self.fail(failure))?;
         if self.modules.iter().all(|module| module.is_lazy) {
             return Err(NO_MODULE_IN_PROGRAM);
@@ -166,7 +159,7 @@ plain_entry_points! {
     unsafe fn nvvmLLVMVersion(architecture: *const c_char, major: Out<i32>) -> Status {
         finish(|| {
             // SAFETY: it is a string.
-            let name = unsafe { read_text(architecture) }.ok_or(INVALID_INPUT)?;
+            let name = unsafe { text(architecture) }.or(Err(INVALID_INPUT))?;
             NvvmOptions::architecture(&name).ok_or(INVALID_INPUT)?;
             put(major, DIALECT)
         })
