@@ -58,6 +58,19 @@ def test_half_precision_comes_from_heddles_headers():
     assert x[0] == 8
 
 
+def test_a_function_in_c_may_have_no_result():
+    source = cuda.CUSource('extern "C" __device__ void put(long at, bool on) { *(int *)at = on; }')
+    put = cuda.declare_device("put", "void(int64, boolean)", link=source, abi="c")
+
+    @cuda.jit
+    def kernel(address):
+        put(address, True)
+
+    x = cuda.to_device(np.zeros(1, np.int32))
+    kernel[1, 1](x.__cuda_array_interface__["data"][0])
+    assert x[0] == 1
+
+
 def test_a_kernel_raises_under_debug():
     @cuda.jit(debug=True, opt=False)
     def kernel(x):

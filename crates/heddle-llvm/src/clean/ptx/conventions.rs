@@ -2,14 +2,16 @@
 //!
 //! PTX passes bits: a float or a pointer as an integer, a narrow integer as a word, and a vector or
 //! a struct as bytes. So its calls match a function of another origin in size, but not in type.
+//! Those of NVVM IR need do no more, since on a GPU they are linked as PTX.
 
+use crate::clean::FROM_NVVM;
 use crate::raw::{AttributeSite, Builder, Opcode, Type, Value};
 
 pub fn is_from_ptx(function: Value) -> bool {
     function.setting("heddle-ptx").is_some()
 }
 
-/// Replaces a call by one with the callee's own types, if either side is from PTX and sizes agree.
+/// Replaces a call by one with the callee's own types, if either side passes bits and sizes agree.
 pub fn convert_call(b: &Builder, call: Value, callee: Value) -> bool {
     let (args, params) = (call.args(), callee.value_type().params());
     let (result, sites) = (callee.value_type().result(), (0..args.len()).map(AttributeSite::param));
@@ -18,10 +20,13 @@ pub fn convert_call(b: &Builder, call: Value, callee: Value) -> bool {
         let [given, taken] = [call, callee].map(|holder| in_memory(holder, site));
         fits(b, given.unwrap_or(arg.ty()), taken.unwrap_or(param))
     };
-    if !(is_from_ptx(callee) || is_from_ptx(call.block().function()))
+    let passes_bits = |side: Value| is_from_ptx(side) || side.setting(FROM_NVVM).is_some();
+    // Numba declares a function without a result as one that gives its `None`, a null pointer.
+    let gives_none = result.is_void() && call.ty().is_pointer();
+    if !(passes_bits(callee) || passes_bits(call.block().function()))
         || args.len() != params.len()
         || !args.iter().zip(&params).zip(sites.clone()).all(arg_fits)
-        || !(call.ty().is_void() || fits(b, result, call.ty()))
+        || !(call.ty().is_void() || gives_none || fits(b, result, call.ty()))
     {
         return false;
     }
@@ -37,7 +42,9 @@ pub fn convert_call(b: &Builder, call: Value, callee: Value) -> bool {
     let args: Vec<Value> = args.iter().zip(&params).zip(sites).map(convert_arg).collect();
     b.insert_before(call);
     let returned = b.call(callee, &args);
-    if !call.ty().is_void() {
+    if gives_none {
+        call.replace_uses_with(call.ty().zero());
+    } else if !call.ty().is_void() {
         let is_signed = callee.has_attribute(AttributeSite::RESULT, "signext");
         call.replace_uses_with(convert(b, call, returned, call.ty(), is_signed));
     }

@@ -15,7 +15,7 @@ int main(int, char **arguments) {
 
   for (auto run : {handles_and_versions, faults_are_errors_with_causes, modules_are_linked,
                    the_host_sees_variables_and_bounds, arithmetic_follows_the_options, system_calls, among_lanes,
-                   on_memory, arithmetic, matrices, real_functions, roundings, integer_functions,
+                   on_memory, on_images, arithmetic, matrices, real_functions, roundings, integer_functions,
                    a_trap_fails_the_launch})
     run();
   printf("%d failures\n", failures);

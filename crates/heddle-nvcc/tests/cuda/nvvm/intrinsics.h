@@ -52,6 +52,31 @@ inline void on_memory() {
           "@four = addrspace(1) global i32 4");
 }
 
+// An image of 4 by 2 floats, each its own index.
+inline void on_images() {
+  CUDA_ARRAY3D_DESCRIPTOR shape = {4, 2, 0, CU_AD_FORMAT_FLOAT, 1, CUDA_ARRAY3D_SURFACE_LDST};
+  CUDA_RESOURCE_DESC resource = {CU_RESOURCE_TYPE_ARRAY};
+  CUDA_TEXTURE_DESC modes = {{CU_TR_ADDRESS_MODE_CLAMP, CU_TR_ADDRESS_MODE_CLAMP}};
+  CUtexObject texture;
+  CUsurfObject surface;
+  EXPECT(!cuArray3DCreate(&resource.res.array.hArray, &shape) && !cuTexObjectCreate(&texture, &resource, &modes, nullptr) &&
+         !cuSurfObjectCreate(&surface, &resource));
+  string of_texture = "(i64 " + to_string(texture), of_surface = "(i64 " + to_string(surface);
+  vector<int> unused(1);
+  string fill = "%i = and i32 %lane, 7\n%x = shl i32 %i, 2\n%byte = and i32 %x, 15\n%y = lshr i32 %i, 2\n"
+                "%real = uitofp i32 %i to float\n%bits = bitcast float %real to i32\n"
+                "call void @llvm.nvvm.sust.b.2d.i32.trap" + of_surface + ", i32 %byte, i32 %y, i32 %bits)";
+  EXPECT(Loaded(compile({kernel(fill)})).run(unused) == CUDA_SUCCESS);
+  Table t;
+  string texel = "{float, float, float, float} @llvm.nvvm.";
+  t.all("float", texel + "tex.unified.2d.v4f32.f32" + of_texture + ", float 2.5, float 1.5), 0", 6);
+  t.all("float", texel + "tex.unified.2d.level.v4f32.f32" + of_texture + ", float 1.5, float 1.5, float 0.0), 0", 5);
+  t.all("float", texel + "tld4.unified.r.2d.v4f32.f32" + of_texture + ", float 2.0, float 1.0), 1", 6);
+  t.all("i32", "{i32, i32} @llvm.nvvm.suld.2d.v2i32.clamp" + of_surface + ", i32 0, i32 0), 1", 0x3f800000);
+  t.all("i32", "@llvm.nvvm.txq.width" + of_texture + ")", 4);
+  t.check();
+}
+
 inline void arithmetic() {
   Table t;
   t.all("float", "@llvm.nvvm.add.rp.f(float 1.0, float 0x3D00000000000000)", 0x1.000002p0);

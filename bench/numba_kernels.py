@@ -1,6 +1,6 @@
 """Times five kernels of the kinds that Numba's manual teaches, on Heddle and in Numba's simulator.
 
-    heddle exec -- python bench/python/numba_kernels.py
+    heddle exec -- python bench/numba_kernels.py
 
 Both get the same sizes, which are small since the simulator starts a thread for each of a kernel's.
 With `--large`, Heddle alone runs sizes that hide the cost of a launch.
