@@ -19,7 +19,7 @@ entry:
   store i64 0, ptr %left
   %span = sub i64 %n, START
   %any = icmp sgt i64 %span, 0
-  br i1 %any, label %divide, label %test
+  br i1 %any, label %divide, label %counted
 divide:
   %rest = srem i64 %span, STEP
   %uneven = icmp sgt i64 %rest, 0
@@ -27,6 +27,8 @@ divide:
   %extra = select i1 %uneven, i64 1, i64 0
   %trips = add i64 %whole, %extra
   store i64 %trips, ptr %left
+  br label %counted
+counted:
   br label %test
 test:
   %count = load i64, ptr %left
