@@ -139,11 +139,12 @@ def best_time(action: Callable[[], object]) -> float:
 
 def measure(name: str, case: Case, warms_up: bool) -> float:
     launch, inputs, expected = case
-    arguments = [cuda.to_device(it) if it.ndim else it for it in [*inputs, np.zeros_like(expected)]]
+    output = cuda.to_device(np.zeros_like(expected))
+    arguments = [*(cuda.to_device(it) if it.ndim else it for it in inputs), output]
     if warms_up:
         launch(*arguments)
     seconds = best_time(lambda: launch(*arguments))
-    wrong = ~np.isclose(arguments[-1].copy_to_host(), expected, rtol=1e-4)
+    wrong = ~np.isclose(output.copy_to_host(), expected, rtol=1e-4)
     # A fused product may move a point on the set's edge by a step.
     if wrong.mean() > (1e-4 if name == "mandelbrot" else 0):
         sys.exit(f"{name} gives {wrong.sum()} wrong results")
