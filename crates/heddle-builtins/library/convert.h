@@ -29,7 +29,7 @@ template <class To, class From> To saturate_integer(From x) {
   return x;
 }
 
-// Clamps before the cast: x86 has no saturating one for vectors.
+// Clamps before the cast: not every CPU has a saturating one for vectors.
 template <class To, class From> To saturate_float(From x) {
   if constexpr (is_signed<To>) x = pick(is_nan(x), From(0), x);
   x = pick(x > From(lowest<To>()), x, From(lowest<To>()));

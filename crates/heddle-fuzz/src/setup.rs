@@ -12,6 +12,7 @@ use heddle_spmd::{Facts, Level, Plan, Target, Traits};
 pub struct Setup {
     #[arg(long, default_value = "avx512")]
     pub machine: Machine,
+    /// Counts only where the machine has several.
     #[arg(long, default_value = "intel")]
     pub vendor: Vendor,
     /// Interleave gangs, make fast copies and choose widths by their cost.
@@ -33,6 +34,7 @@ pub enum Machine {
     Sse2,
     Avx2,
     Avx512,
+    Neon,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -71,12 +73,14 @@ impl Machine {
             Machine::Scalar | Machine::Sse2 => Level::Sse2,
             Machine::Avx2 => Level::Avx2,
             Machine::Avx512 => Level::Avx512,
+            Machine::Neon => Level::Neon,
         }
     }
 
     /// Whether the host has its instructions.
     pub fn is_on_host(self) -> bool {
-        Cpu::named("native").is_ok_and(|host| host.level() >= self.level())
+        self == Machine::Scalar
+            || Cpu::named("native").is_ok_and(|host| host.level().covers(self.level()))
     }
 }
 
@@ -95,6 +99,7 @@ impl Setup {
                 [Vendor::Intel, Vendor::Amd].map(|vendor| Setup::new(machine, vendor, engine)),
             );
         }
+        setups.push(Setup::new(Machine::Neon, Vendor::Intel, engine));
         setups
     }
 
@@ -112,7 +117,7 @@ impl Setup {
         use Knowledge::*;
         let setups = Setup::for_each_target(engine);
         // In the order of `for_each_target`. Narrow vectors make a warp's code long to compile.
-        let turns = setups.iter().zip([1, 2, 2, 4, 4, 5, 5]);
+        let turns = setups.iter().zip([1, 2, 2, 4, 4, 5, 5, 2]);
         let turns: Vec<Setup> = turns.flat_map(|(&setup, turns)| vec![setup; turns]).collect();
         let usual = turns[rng.usize(..turns.len())];
         Setup {
@@ -125,6 +130,7 @@ impl Setup {
     pub fn target(self) -> Target {
         let target = match (self.machine, self.vendor) {
             (Machine::Scalar, _) => Target::SCALAR,
+            (Machine::Neon, _) => Target::NEON,
             (machine, Vendor::Intel) => Target::new(machine.level(), heddle_spmd::Vendor::Intel),
             (machine, Vendor::Amd) => Target::new(machine.level(), heddle_spmd::Vendor::Amd),
         };

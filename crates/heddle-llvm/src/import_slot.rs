@@ -41,8 +41,9 @@ impl Redirection {
     /// # Safety
     /// `ours` must be able to stand in for `function`, until `end` is called.
     pub unsafe fn begin(&self, function: &CStr, ours: usize) -> bool {
-        let in_llvm = llvm_sys::core::LLVMContextCreate as *const () as usize;
-        let Some(slot) = ImportSlot::find(in_llvm, function) else { return false };
+        let Some(slot) = ImportSlot::find(crate::raw::address_in_llvm(), function) else {
+            return false;
+        };
         // Calling through a slot that is not bound yet would bind it, and so undo all this.
         let original = match slot.own_code.contains(&slot.get()) {
             // SAFETY: the name ends in a NUL.

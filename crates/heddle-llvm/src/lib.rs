@@ -4,7 +4,6 @@
 //! imported into Heddle's IR. Later each group function is emitted as an object and loaded.
 
 mod clean;
-mod cpu;
 mod dialect;
 mod emit;
 mod error;
@@ -24,9 +23,9 @@ mod raw;
 mod statics;
 mod supply;
 mod symbols;
+mod target;
 mod to_ptx;
 
-pub use cpu::Cpu;
 pub use emit::{EmitOptions, Listing, emit, emit_text};
 pub use error::{Diagnostic, Error, Position};
 pub use exit::{KeptIntact, keep_intact};
@@ -36,3 +35,4 @@ pub use module::{Context, Module};
 pub use nvvm::NvvmOptions;
 pub use raw::llvm_version;
 pub use supply::{CallSite, Declaration, InlineAsm, Operand};
+pub use target::Cpu;

@@ -8,7 +8,7 @@ use heddle_ir::abi::GroupFn;
 use crate::emit::entry_symbol;
 use crate::module::MODULE_NAME;
 use crate::raw::{Buffer, Jit, Symbol};
-use crate::{Error, cpu, fork, symbols};
+use crate::{Error, fork, symbols, target};
 
 /// A group function in memory, which is freed on drop. gdb knows it by name.
 pub struct Code {
@@ -41,7 +41,7 @@ impl Code {
         }
 
         let _busy = fork::postpone();
-        let mut jit = Jit::new(cpu::baseline_machine()?).map_err(Error::Load)?;
+        let mut jit = Jit::new(target::baseline_machine()?).map_err(Error::Load)?;
         // SAFETY: by the caller's promise the object is intact.
         let address = jit.define(&imports).and_then(|()| unsafe { jit.link(buffer, &entry) });
         let address = address.map_err(Error::Load)?;

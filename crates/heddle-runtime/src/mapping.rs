@@ -10,9 +10,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::zone::{Spacing, Zone};
 
-pub(crate) const PAGE: usize = 4096;
+/// A multiple of every size that the system's pages may have.
+pub(crate) const PAGE: usize = if cfg!(target_arch = "x86_64") { 4 << 10 } else { 64 << 10 };
 const HUGE_PAGE: usize = 2 << 20;
-const STAGGER_STEP: usize = PAGE + 256;
+const STAGGER_STEP: usize = 4096 + 256;
 const STAGGERS: usize = 16;
 /// A margin is an eighth of its block, but at least this and at most a huge page.
 const LEAST_MARGIN: usize = 64 << 10;

@@ -32,4 +32,4 @@ pub use passes::local_variables;
 pub use pipeline::compile;
 pub use plan::{choose_local_size, image_sources, plan, traits};
 pub use strides::{ArgumentField, StrideFacts, Strides};
-pub use target::{Level, Target, Vendor};
+pub use target::{Abilities, Level, Target, Vendor};

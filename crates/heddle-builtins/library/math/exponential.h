@@ -8,7 +8,7 @@ inline double scale_near_one(double x, double n) { return __heddle_scale_f64(x, 
 
 // An integer `n` near a product, and 2^n, which may lie outside the type's range.
 template <class T> class Octave {
-  // The low bits of `sum` are `n` plus twice the bias. Without AVX-512, `scale` uses them.
+  // The low bits of `sum` are `n` plus twice the bias. `scale` may use them.
   static constexpr T offset = rounder<T> + 2 * exponent_bias<T>;
   T sum;
 

@@ -12,7 +12,7 @@ template <class T> struct NearOne {
 template <class T> NearOne<T> near_one_from_normal(T x) {
   Unsigned<T> distance = bits(x) - bits(T(0.70710678118654752440));
   Unsigned<T> whole = distance >> fraction_bits<T> << fraction_bits<T>;
-  // Shifting the top word spares doubles a 64-bit conversion, which AVX2 lacks.
+  // Shifting the top word spares doubles a 64-bit conversion, which some CPUs lack.
   int exponent = int(distance >> (width<T> - 32)) >> (fraction_bits<T> - (width<T> - 32));
   return {T(exponent), from_bits<T>(bits(x) - whole) - 1};
 }

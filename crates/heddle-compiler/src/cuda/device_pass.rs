@@ -81,6 +81,10 @@ impl DevicePass {
     pub fn language_flags(&self) -> Vec<&'static str> {
         let mut flags =
             vec!["-D__CUDACC__", "-D__CUDACC_EXTENDED_LAMBDA__", "-D__CUDACC_RELAXED_CONSTEXPR__"];
+        // The device follows the host, on which `char` may be unsigned.
+        if std::ffi::c_char::MIN == 0 {
+            flags.push("-fno-signed-char");
+        }
         if self.fast_math {
             flags.push("-D__USE_FAST_MATH__");
         }

@@ -170,9 +170,33 @@ fn sixteen_bytes_are_one_atomic_instruction_on_every_target() {
             volatile.inspect(|line| assert!(line.contains("atomic volatile i128"))).count() >= 2
         );
         let assembly = listing(&program, target, Listing::Assembly);
-        assert_eq!(assembly.contains("cmpxchg16b"), target.level == Level::Sse2, "{target}");
+        let level = Cpu::of_target(target).level();
+        assert_eq!(assembly.contains("cmpxchg16b"), level == Level::Sse2, "{target}");
         assert!(!assembly.contains("__atomic"), "{target}");
     }
+}
+
+#[test]
+fn a_weakly_ordered_cpu_keeps_volatile_and_relaxed_accesses_in_order() {
+    let count = |program: &Program, target, text: &str| {
+        listing(program, target, Listing::LlvmIr).matches(text).count()
+    };
+    for index in ["id", "where[id]", "n"] {
+        let program = swapping("int", index);
+        for fence in ["fence acquire", "fence release"] {
+            assert!(count(&program, Target::NEON, fence) > 0, "{fence} for {index}");
+            assert_eq!(count(&program, Target::AVX2_AMD, fence), 0, "{fence} for {index}");
+        }
+    }
+    let program = opencl(
+        "kernel void k(global int *p) { p[1] = atomic_cmpxchg(p, 0, 1) + atomic_inc(p); }",
+        "",
+    );
+    assert_eq!(
+        count(&program, Target::NEON, "monotonic"),
+        count(&program, Target::NEON, "load atomic")
+    );
+    assert!(count(&program, Target::NEON, "acq_rel") >= 2);
 }
 
 #[test]

@@ -75,6 +75,7 @@ targets! {
     for_avx2_amd: Avx2 Amd,
     for_avx512_intel: Avx512 Intel,
     for_avx512_amd: Avx512 Amd,
+    for_neon: Neon Intel,
 }
 
 fn quick(machine: Machine) -> Setup {

@@ -3,14 +3,15 @@
 use heddle_ir::{
     self as ir, Edge, EntitySet, Flags, FuncId, Op, PrimaryMap, SecondaryMap, Terminator,
 };
+use heddle_spmd::Abilities;
 use smallvec::SmallVec;
 
 use super::lines::Lines;
 use super::masked::SPARE_BYTES;
 use super::poison::possible_poison;
-use crate::cpu::Level;
 use crate::pairs::{self, FLOAT_TESTS, INT_TESTS};
 use crate::raw::{Block, Builder, FUNCTION, ModuleRef, Type, Value};
+use crate::target::Instructions;
 
 /// What is wrong with the IR that was given.
 pub type Fault = String;
@@ -18,7 +19,8 @@ pub type Fault = String;
 pub struct Body<'a> {
     pub source: &'a ir::Function,
     pub b: Builder,
-    pub level: Level,
+    pub instructions: &'static Instructions,
+    pub abilities: &'static Abilities,
     is_optimized: bool,
     /// Stack that the lanes that are off may read and write.
     pub spare: Value,
@@ -34,7 +36,7 @@ pub fn emit(
     source: &ir::Function,
     functions: &PrimaryMap<FuncId, Value>,
     id: FuncId,
-    level: Level,
+    instructions: &'static Instructions,
     is_optimized: bool,
     lines: Option<&Lines>,
 ) -> Result<(), Fault> {
@@ -42,7 +44,8 @@ pub fn emit(
     let mut body = Body {
         source,
         b: Builder::new(module),
-        level,
+        instructions,
+        abilities: instructions.level.abilities(),
         is_optimized,
         spare: module.context().pointer().zero(),
         possible_poison: possible_poison(source),

@@ -1,6 +1,6 @@
 //! Emits integer division that never traps.
 //!
-//! No x86 CPU divides vectors of integers, but a float with enough digits gives the exact quotient.
+//! No target divides vectors of integers, but a float with enough digits gives the exact quotient.
 
 use heddle_ir::{self as ir, BinaryOp, Op};
 use llvm_sys::LLVMIntPredicate::LLVMIntEQ;

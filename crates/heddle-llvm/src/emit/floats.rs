@@ -6,13 +6,13 @@ use heddle_ir::{self as ir, BinaryOp, Flags, Op};
 use llvm_sys::LLVMRealPredicate::*;
 
 use super::body::Body;
-use crate::cpu::Level;
 use crate::raw::Opcode::*;
 use crate::raw::{FUNCTION, Type, Value};
 use crate::symbols::sleef_has;
 
 impl Body<'_> {
-    /// x86's instruction gives its second operand if either is a NaN, so one test is left to do.
+    /// A comparison and a selection give the second operand if either is a NaN. Some CPUs do both
+    /// at once, and then only the test for that NaN is left.
     pub fn extreme(&self, op: BinaryOp, x: Value, y: Value, flags: Flags) -> Value {
         let b = &self.b;
         let beats = if op == BinaryOp::FMin { LLVMRealOLT } else { LLVMRealOGT };
@@ -26,7 +26,7 @@ impl Body<'_> {
     /// Fused exactly where the level has an instruction for it.
     pub fn multiply_add(&self, [x, y, z]: [Value; 3], flags: Flags) -> Value {
         let b = &self.b;
-        if self.level >= Level::Avx2 && x.ty().scalar() != b.context.half() {
+        if self.abilities.fuses && x.ty().scalar() != b.context.half() {
             return self.relax(b.apply("llvm.fma", &[x, y, z]), flags);
         }
         let product = self.relax(b.binary(LLVMFMul, x, y), flags);
@@ -35,15 +35,11 @@ impl Body<'_> {
 
     pub fn reciprocal_root(&self, x: Value) -> Value {
         let (b, ty) = (&self.b, x.ty());
-        if self.level < Level::Avx512 || ty.scalar() != b.context.float() {
+        let is_float = ty.scalar() == b.context.float();
+        let Some(estimate) = self.instructions.estimate_reciprocal_root.filter(|_| is_float) else {
             return b.binary(LLVMFDiv, ty.float(1.0), b.apply("llvm.sqrt", &[x]));
-        }
-        let width = ty.lanes().next_power_of_two().clamp(4, 16);
-        let estimate = self.in_pieces(&[x], width, |piece| {
-            let name = format!("llvm.x86.avx512.rsqrt14.ps.{}", width * 32);
-            let every_lane = b.context.int(width.max(8)).all_ones();
-            b.intrinsic(&name, &[], &[piece[0], piece[0].ty().zero(), every_lane])
-        });
+        };
+        let estimate = self.in_pieces(&[x], self.register_for(ty, 32), |it| estimate(b, it[0]));
         // One step of Newton's method takes 14 bits to about 1 ulp.
         let root = b.binary(LLVMFMul, x, estimate);
         let error = b.apply("llvm.fma", &[b.float_negate(root), estimate, ty.float(1.0)]);
@@ -53,22 +49,20 @@ impl Body<'_> {
         b.select(b.compare_floats(LLVMRealORD, error, error), refined, estimate)
     }
 
+    /// The lanes of the narrowest register that holds a vector, or else of the widest.
+    fn register_for(&self, ty: Type, lane_bits: u32) -> u32 {
+        let bits = ty.lanes().next_power_of_two() * lane_bits;
+        bits.clamp(128, self.abilities.vector_bits) / lane_bits
+    }
+
     /// `x * 2^exponent`, where `origin` is the exponent in the source.
     pub fn scale(&self, x: Value, exponent: Value, origin: ir::Value) -> Value {
         let (b, ty) = (&self.b, x.ty());
         let is_double = ty.scalar() == b.context.double();
         let (bits, fraction_bits, bias) = if is_double { (64, 52, 1023) } else { (32, 23, 127) };
-        if self.level >= Level::Avx512 {
-            let width = ty.lanes().next_power_of_two().clamp(128 / bits, 512 / bits);
-            let letter = if is_double { 'd' } else { 's' };
-            let name = format!("llvm.x86.avx512.mask.scalef.p{letter}.{}", width * bits);
-            return self.in_pieces(&[x, exponent], width, |piece| {
-                let every_lane = b.context.int(width.max(8)).all_ones();
-                let mut args = vec![piece[0], piece[1], piece[0].ty().zero(), every_lane];
-                let current_rounding = b.context.int(32).int(4);
-                args.extend((width * bits == 512).then_some(current_rounding));
-                b.intrinsic(&name, &[], &args)
-            });
+        if let Some(scale) = self.instructions.scale {
+            let width = self.register_for(ty, bits);
+            return self.in_pieces(&[x, exponent], width, |it| scale(b, [it[0], it[1]]));
         }
         // This leaves the exponent plus twice the bias in the low bits of the sum: the exponent
         // fields of two factors. The library rounds by the same sum, which is then at hand.
@@ -130,17 +124,14 @@ impl Body<'_> {
             _ => (scalar_name, ""),
         };
         let (letter, lane_bits) = if is_double { ("d", 64) } else { ("", 32) };
-        let bits = (ty.lanes().next_power_of_two() * lane_bits).max(128);
-        let (width, instructions) = match (self.level, bits) {
-            (Level::Sse2, _) if ty.is_vector() => (128 / lane_bits, "sse2"),
-            (Level::Sse2, _) => (1, "purec"),
-            _ if !ty.is_vector() => (1, "purecfma"),
-            (_, 128) => (128 / lane_bits, "avx2128"),
-            (Level::Avx2, _) | (_, 256) => (256 / lane_bits, "avx2"),
-            (Level::Avx512, _) => (512 / lane_bits, "avx512f"),
+        let (fuses, lanes) = (self.abilities.fuses, self.register_for(ty, lane_bits));
+        let mut variants = self.instructions.math_variants.iter();
+        let (width, instructions) = match variants.find(|(bits, _)| *bits == lanes * lane_bits) {
+            Some(&(_, suffix)) if ty.is_vector() => (lanes, suffix),
+            _ => (1, if fuses { "purecfma" } else { "purec" }),
         };
         // These variants give the same bits at every width, and whatever the other lanes hold.
-        let family = if self.level == Level::Sse2 { "Sleef_cinz_" } else { "Sleef_finz_" };
+        let family = if fuses { "Sleef_finz_" } else { "Sleef_cinz_" };
         let stem = stem.replacen("Sleef_", family, 1);
         let variant = format!("{stem}{letter}{width}_{accuracy}{instructions}");
         let (name, width) = if sleef_has(&variant) { (&*variant, width) } else { (scalar_name, 1) };

@@ -4,10 +4,10 @@ use heddle_ir::{BinaryOp, Flags};
 use llvm_sys::LLVMIntPredicate::LLVMIntNE;
 
 use super::body::Body;
-use crate::cpu::Level;
 use crate::pairs;
 use crate::raw::Opcode::*;
 use crate::raw::Value;
+use crate::target::Permutes;
 
 impl Body<'_> {
     fn index(&self, lane: u32) -> Value {
@@ -73,14 +73,15 @@ impl Body<'_> {
             return self.shuffle(vector, vector, &known);
         }
         let bits = b.module.layout().bits(ty.scalar());
-        if self.level == Level::Sse2 || bits > 64 || !ty.is_vector() {
+        let Some(permutes) = self.instructions.permutes.filter(|_| bits <= 64 && ty.is_vector())
+        else {
             let one = |lane: &[Value]| self.extract(vector, lane[0]);
             return self.in_pieces(&[lanes], 1, one);
-        }
+        };
         let integers = self.reinterpret(vector, b.context.int(bits).vector(ty.lanes()));
         let permute = |table| {
             b.resize(
-                self.permute_words(b.resize(table, lanes.ty(), false), lanes),
+                self.permute_words(permutes, b.resize(table, lanes.ty(), false), lanes),
                 integers.ty(),
                 false,
             )
@@ -93,29 +94,24 @@ impl Body<'_> {
         self.reinterpret(result, ty)
     }
 
-    fn permute_words(&self, table: Value, lanes: Value) -> Value {
-        let wide = self.level == Level::Avx512 && table.ty().lanes() >= 16;
-        self.in_pieces(&[lanes], if wide { 16 } else { 8 }, |piece| self.look_up(table, piece[0]))
+    fn permute_words(&self, permutes: Permutes, table: Value, lanes: Value) -> Value {
+        let is_filled = |&&(width, _): &&(u32, u32)| width <= table.ty().lanes();
+        let &(width, most) = permutes.shapes.iter().rfind(is_filled).unwrap_or(&permutes.shapes[0]);
+        self.in_pieces(&[lanes], width, |piece| self.look_up(permutes, most, table, piece[0]))
     }
 
-    /// One register of indices into a table of any size. Each instruction ignores the high bits.
-    fn look_up(&self, table: Value, indices: Value) -> Value {
+    /// One register of indices into a table of any size. An instruction takes `most` registers.
+    fn look_up(&self, permutes: Permutes, most: u32, table: Value, indices: Value) -> Value {
         let (b, size, width) = (&self.b, table.ty().lanes(), indices.ty().lanes());
-        let half = |which| self.slice(table, which * size / 2, size / 2);
-        match (width, size) {
-            (8, ..=8) => {
-                b.intrinsic("llvm.x86.avx2.permd", &[], &[self.slice(table, 0, 8), indices])
-            }
-            (16, 16) => b.intrinsic("llvm.x86.avx512.permvar.si.512", &[], &[table, indices]),
-            (16, 32) => {
-                b.intrinsic("llvm.x86.avx512.vpermi2var.d.512", &[], &[half(0), indices, half(1)])
-            }
-            _ => {
-                let high_bit = b.binary_imm(LLVMAnd, indices, (size / 2).into());
-                let is_high = b.compare(LLVMIntNE, high_bit, indices.ty().zero());
-                b.select(is_high, self.look_up(half(1), indices), self.look_up(half(0), indices))
-            }
+        if size <= most * width {
+            let register = |start| self.slice(table, start, width);
+            let registers = Vec::from_iter((0..size).step_by(width as usize).map(register));
+            return (permutes.look_up)(b, &registers, indices);
         }
+        let [low, high] = [0, size / 2]
+            .map(|start| self.look_up(permutes, most, self.slice(table, start, size / 2), indices));
+        let high_bit = b.binary_imm(LLVMAnd, indices, (size / 2).into());
+        b.select(b.compare(LLVMIntNE, high_bit, indices.ty().zero()), high, low)
     }
 
     pub fn reduce(&self, op: BinaryOp, vector: Value) -> Option<Value> {

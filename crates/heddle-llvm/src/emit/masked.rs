@@ -7,10 +7,10 @@ use heddle_ir::{self as ir, Access, CastOp, Op, Ordering, Space};
 use llvm_sys::LLVMIntPredicate::{LLVMIntNE, LLVMIntULE};
 
 use super::body::{Body, Fault};
-use crate::cpu::Level;
 use crate::raw::Opcode::*;
 use crate::raw::{AttributeSite, Type, Value};
 
+/// Every page is a multiple of this.
 const PAGE: u64 = 4096;
 /// Storing this many lanes one by one costs no more than a mispredicted branch.
 const FEW_LANES: u32 = 8;
@@ -85,10 +85,11 @@ impl Body<'_> {
     }
 
     fn has_masked_moves(&self, ty: Type) -> bool {
-        match self.lane_bytes(ty) {
-            1 | 2 => self.level == Level::Avx512,
-            bytes => self.level >= Level::Avx2 && bytes <= 8,
-        }
+        self.is_among(ty, self.abilities.masked_moves)
+    }
+
+    fn is_among(&self, ty: Type, lane_sizes: &[u32]) -> bool {
+        lane_sizes.contains(&(self.lane_bytes(ty) as u32))
     }
 
     fn consecutive(&self, ty: Type, pointer: Value) -> Value {
@@ -106,7 +107,7 @@ impl Body<'_> {
     ) -> Result<Value, Fault> {
         let bytes = self.lane_bytes(ty);
         let within_words = bytes < 4 && u64::from(access.align) >= bytes && access.is_plain();
-        Ok(match within_words && self.level >= Level::Avx2 {
+        Ok(match within_words && !self.abilities.gathers.is_empty() {
             true => self.gather_from_words(ty, pointers, mask, access)?,
             false => self.gather_from(ty, self.addresses(pointers)?, mask, access),
         })
@@ -123,14 +124,14 @@ impl Body<'_> {
     }
 
     fn gather_from(&self, ty: Type, pointers: Value, mask: Value, access: Access) -> Value {
-        let is_native = self.level >= Level::Avx2 && matches!(self.lane_bytes(ty), 4 | 8);
+        let is_native = self.is_among(ty, self.abilities.gathers);
         let [pointers, mask] =
             if is_native { [pointers, mask] } else { self.divert(pointers, mask) };
         self.call_masked("llvm.masked.gather", ty, &[pointers, mask, ty.zero()], access)
     }
 
     fn scatter_to(&self, value: Value, pointers: Value, mask: Value, access: Access) -> Value {
-        let is_native = self.level == Level::Avx512 && matches!(self.lane_bytes(value.ty()), 4 | 8);
+        let is_native = self.is_among(value.ty(), self.abilities.scatters);
         let [pointers, mask] =
             if is_native { [pointers, mask] } else { self.divert(pointers, mask) };
         self.call_masked("llvm.masked.scatter", value.ty(), &[value, pointers, mask], access)

@@ -1,10 +1,13 @@
 //! Emits addresses and accesses.
+//!
+//! Programs pass messages by volatile and relaxed accesses without a fence, and a GPU mostly lets
+//! them. So on a weakly ordered CPU each such load acquires and each such store releases, as all
+//! do on the other CPUs.
 
 use heddle_ir::{self as ir, Access, AtomicOp, Ordering, Space};
 use llvm_sys::LLVMAtomicOrdering::{self, *};
 
 use super::body::{Body, Fault};
-use crate::cpu::Level;
 use crate::pairs::{self, ATOMICS, ORDERINGS};
 use crate::raw::{Opcode, Type, Value};
 
@@ -46,14 +49,16 @@ impl Body<'_> {
         mask: Option<Value>,
     ) -> Result<Value, Fault> {
         let (ty, pointer) = (self.ty(inst.ty), self.get(inst.args[0])?);
-        Ok(match mask {
+        let loaded = match mask {
             _ if pointer.ty().is_vector() => {
                 self.gather(ty, inst.args[0], self.full_mask(mask, ty.lanes()), access)?
             }
             Some(mask) if mask.ty().is_vector() => self.masked_load(ty, pointer, mask, access),
             Some(mask) => self.either(mask, || self.plain_load(ty, pointer, access), || ty.zero()),
             None => self.plain_load(ty, pointer, access),
-        })
+        };
+        self.keep_in_order(access, Ordering::Acquire);
+        Ok(loaded)
     }
 
     pub fn store(
@@ -64,6 +69,7 @@ impl Body<'_> {
         mask: Option<Value>,
     ) -> Result<Value, Fault> {
         let pointer = self.get(inst.args[0])?;
+        self.keep_in_order(access, Ordering::Release);
         Ok(match mask {
             _ if pointer.ty().is_vector() => {
                 self.scatter(value, inst.args[0], self.full_mask(mask, value.ty().lanes()), access)?
@@ -78,13 +84,36 @@ impl Body<'_> {
         })
     }
 
+    /// Whether another thread could see this access out of its order.
+    fn may_be_reordered(&self, access: Access) -> bool {
+        self.abilities.is_weakly_ordered
+            && !access.is_plain()
+            && matches!(access.space, Space::Global | Space::Generic)
+    }
+
+    fn keep_in_order(&self, access: Access, fence: Ordering) {
+        if self.may_be_reordered(access) {
+            self.fence(fence);
+        }
+    }
+
+    /// The access of an atomic update, which both loads and stores.
+    fn in_order(&self, access: Access) -> Access {
+        let access = Access { ordering: access.ordering.or(Some(Ordering::Relaxed)), ..access };
+        match self.may_be_reordered(access) && access.ordering != Some(Ordering::Sequential) {
+            true => Access { ordering: Some(Ordering::AcquireRelease), ..access },
+            false => access,
+        }
+    }
+
     fn blends_in_place(&self, store: &ir::Inst) -> bool {
         let stored = &self.source[store.args[1]];
         let is_old = |&arm: &ir::Value| {
             matches!(self.source[arm].op, ir::Op::Load(_))
                 && self.source[arm].args[0] == store.args[0]
         };
-        self.level == Level::Avx2
+        !self.abilities.has_mask_registers
+            && !self.abilities.masked_moves.is_empty()
             && stored.ty.is_vector()
             && stored.op == ir::Op::Select
             && stored.args[1..].iter().any(is_old)
@@ -130,12 +159,13 @@ impl Body<'_> {
         operand: Value,
     ) -> Option<Value> {
         let op = pairs::theirs(ATOMICS, &op)?;
-        let update = self.b.atomic(op, pointer, operand, ordering(access.ordering));
+        let update = self.b.atomic(op, pointer, operand, ordering(self.in_order(access).ordering));
         update.set_volatile(access.volatile);
         Some(update)
     }
 
     pub fn compare_exchange(&self, access: Access, args: [Value; 3]) -> Value {
+        let access = self.in_order(access);
         let exchange =
             self.b.compare_exchange(args, [ordering(access.ordering), for_reading(access)]);
         exchange.set_volatile(access.volatile);

@@ -21,7 +21,6 @@ use heddle_ir::{self as ir, Flags, FuncId, PrimaryMap, Scalar};
 use heddle_spmd::GroupProgram;
 use llvm_sys::LLVMLinkage::LLVMInternalLinkage;
 
-use crate::cpu::Level;
 use crate::raw::{AttributeSite, ContextRef, FUNCTION, FileType, Machine, ModuleRef, Type, Value};
 use crate::{Context, Cpu, Error, Module, fork, locks};
 
@@ -102,8 +101,16 @@ fn translate<'c>(
         .collect();
     let lines = options.line_tables.then(|| lines::Lines::new(module.raw, &program.module));
     for (id, source) in sources.iter() {
-        body::emit(module.raw, source, &functions, id, cpu.level, options.optimize, lines.as_ref())
-            .map_err(|why| Error::Internal(format!("in {}: {why}", source.name)))?;
+        body::emit(
+            module.raw,
+            source,
+            &functions,
+            id,
+            cpu.instructions,
+            options.optimize,
+            lines.as_ref(),
+        )
+        .map_err(|why| Error::Internal(format!("in {}: {why}", source.name)))?;
     }
     drop(lines);
 
@@ -119,10 +126,11 @@ fn translate<'c>(
     if options.optimize {
         sums::shorten(module.raw);
     }
-    if cpu.level < Level::Avx512 {
-        masks::widen(module.raw, cpu.level.vector_bits());
-    } else {
+    let abilities = cpu.level().abilities();
+    if abilities.has_mask_registers {
         truncations::keep_from_stores(module.raw);
+    } else {
+        masks::widen(module.raw, abilities.vector_bits);
     }
     Ok(module)
 }
@@ -143,14 +151,9 @@ fn declare(module: ModuleRef, source: &ir::Function, is_entry: bool, cpu: &Cpu) 
     function.add_attribute(FUNCTION, "nounwind");
     // A masked access may start from an address that no lane uses.
     function.add_attribute(FUNCTION, "null_pointer_is_valid");
-    function.set("target-cpu", &cpu.model);
+    function.set("target-cpu", cpu.model);
     function.set("tune-cpu", &cpu.tuning);
-    // Without AVX, 16 bytes are atomic only by `cmpxchg16b`. A host that lacks it overrules this.
-    // A slow gather still beats the branch for each lane that LLVM would make of it.
-    function.set(
-        "target-features",
-        format!("+cx16,+fast-gather,{}", cpu.features).trim_end_matches(','),
-    );
+    function.set("target-features", &cpu.features());
     function.set("prefer-vector-width", "512");
     function.set("min-legal-vector-width", "512");
     function.set("probe-stack", "inline-asm");

@@ -1,4 +1,4 @@
-//! Keeps truncations out of AVX-512's masked stores.
+//! Keeps truncations out of masked stores, on CPUs with mask registers.
 //!
 //! LLVM 22 merges the two. If it then finds that the mask holds a single lane, it stores that lane
 //! at its width before the truncation, over its neighbours. It can find both truncations and

@@ -10,7 +10,24 @@ use llvm_sys::target_machine::*;
 
 use super::{Buffer, FileType, ModuleRef, c_string, take_message};
 
-const TRIPLE: &CStr = c"x86_64-unknown-linux-gnu";
+/// LLVM's back ends that Heddle uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Architecture {
+    X86_64,
+    AArch64,
+}
+
+impl Architecture {
+    pub const HOST: Architecture =
+        if cfg!(target_arch = "aarch64") { Architecture::AArch64 } else { Architecture::X86_64 };
+
+    fn triple(self) -> &'static CStr {
+        match self {
+            Architecture::X86_64 => c"x86_64-unknown-linux-gnu",
+            Architecture::AArch64 => c"aarch64-unknown-linux-gnu",
+        }
+    }
+}
 
 /// Such as `22.1.8`.
 pub fn llvm_version() -> String {
@@ -20,13 +37,18 @@ pub fn llvm_version() -> String {
     format!("{major}.{minor}.{patch}")
 }
 
+/// Lies within the code of LLVM's library.
+pub fn address_in_llvm() -> usize {
+    LLVMGetVersion as *const () as usize
+}
+
 /// Such as `znver4`.
 pub fn host_name() -> String {
     // SAFETY: LLVM allocates the string for the caller.
     unsafe { take_message(LLVMGetHostCPUName()) }
 }
 
-/// Such as `+avx2,-avx512f`.
+/// Each with a sign that says whether the host has it, between commas.
 pub fn host_features() -> String {
     // SAFETY: LLVM allocates the string for the caller.
     unsafe { take_message(LLVMGetHostCPUFeatures()) }
@@ -37,7 +59,12 @@ pub struct Machine(pub(super) LLVMTargetMachineRef);
 
 impl Machine {
     /// It may use the instructions of `model`, with `features` added or taken away.
-    pub fn new(model: &str, features: &str, optimize: bool) -> Result<Machine, String> {
+    pub fn new(
+        architecture: Architecture,
+        model: &str,
+        features: &str,
+        optimize: bool,
+    ) -> Result<Machine, String> {
         static REGISTER: Once = Once::new();
         let registering = crate::fork::postpone();
         // SAFETY: the registry has no lock, but `Once` lets no thread read it while this writes.
@@ -46,12 +73,16 @@ impl Machine {
             LLVMInitializeX86Target();
             LLVMInitializeX86TargetMC();
             LLVMInitializeX86AsmPrinter();
+            LLVMInitializeAArch64TargetInfo();
+            LLVMInitializeAArch64Target();
+            LLVMInitializeAArch64TargetMC();
+            LLVMInitializeAArch64AsmPrinter();
         });
         drop(registering);
-        let (mut target, mut why) = (null_mut(), null_mut());
+        let (triple, mut target, mut why) = (architecture.triple(), null_mut(), null_mut());
         // SAFETY: the triple ends in a NUL, and a failure leaves a message that is ours.
         unsafe {
-            if LLVMGetTargetFromTriple(TRIPLE.as_ptr(), &mut target, &mut why) != 0 {
+            if LLVMGetTargetFromTriple(triple.as_ptr(), &mut target, &mut why) != 0 {
                 return Err(take_message(why));
             }
         }
@@ -64,7 +95,7 @@ impl Machine {
         Ok(Machine(unsafe {
             LLVMCreateTargetMachine(
                 target,
-                TRIPLE.as_ptr(),
+                triple.as_ptr(),
                 model.as_ptr(),
                 features.as_ptr(),
                 effort,
@@ -81,10 +112,11 @@ impl Machine {
 
     /// Gives the module this machine's triple and layout.
     pub fn adopt(&self, module: ModuleRef) {
-        // SAFETY: the module copies the triple and the layout, which is made here and ours to free.
+        // SAFETY: the module copies the triple and the layout, which are made here and ours to free.
         unsafe {
             let layout = LLVMCreateTargetDataLayout(self.0);
-            LLVMSetTarget(module.0, TRIPLE.as_ptr());
+            let triple = take_message(LLVMGetTargetMachineTriple(self.0));
+            LLVMSetTarget(module.0, c_string(&triple).as_ptr());
             LLVMSetModuleDataLayout(module.0, layout);
             LLVMDisposeTargetData(layout);
         }

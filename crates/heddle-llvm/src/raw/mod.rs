@@ -52,7 +52,7 @@ pub use debug::{DebugBuilder, Metadata};
 pub use global::{AttributeSite, FUNCTION};
 pub use instruction::Block;
 pub use jit::Jit;
-pub use machine::{Machine, host_features, host_name, llvm_version};
+pub use machine::{Architecture, Machine, address_in_llvm, host_features, host_name, llvm_version};
 pub use module::{ContextRef, ModuleRef};
 pub use owners::{OwnedContext, OwnedModule};
 pub use types::{DataLayout, Type};

@@ -96,9 +96,10 @@ fn check(cases: Vec<Case>) {
     }
     let program = program(&format!("{text}return\n}}\n{bodies}"));
     // What the host cannot run must still compile.
-    let widest = Cpu::of_target(Target::AVX512_AMD);
-    if !cpus().contains(&widest) {
-        heddle_llvm::emit(&program, &widest, EmitOptions::default()).unwrap();
+    for other in [Target::AVX512_AMD, Target::NEON].map(Cpu::of_target) {
+        if !cpus().contains(&other) {
+            heddle_llvm::emit(&program, &other, EmitOptions::default()).unwrap();
+        }
     }
     let codes: Vec<_> =
         cpus().into_iter().map(|cpu| (load(&program, &cpu, EmitOptions::default()), cpu)).collect();
@@ -353,8 +354,13 @@ fn math_calls_vector_variants() {
         (Target::SSE2_INTEL, "fmodf4_sse2"),
         (Target::AVX2_INTEL, "fmodf8_avx2"),
         (Target::AVX512_INTEL, "fmodf16_avx512f"),
+        (Target::NEON, "fmodf4_advsimd"),
     ] {
+        // The host's SLEEF has variants only for its own architecture.
         let cpu = &Cpu::of_target(target);
+        if !cpu.level().covers(Cpu::least().level()) {
+            continue;
+        }
         let listing =
             heddle_llvm::emit_text(&program(&text), cpu, EmitOptions::default(), Listing::Assembly);
         assert!(listing.unwrap().contains(variant));

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use heddle_llvm::{Code, Cpu, EmitOptions, Error, Listing, emit, emit_text};
-use heddle_spmd::{GroupProgram, Level, Target};
+use heddle_spmd::{GroupProgram, Level, Target, Vendor};
 
 use crate::support::{PARAMS, baseline, call, load, program};
 
@@ -28,8 +28,11 @@ fn cpus_by_name() {
         assert_eq!(named(&target.to_string()).target(), target);
     }
     for (name, level) in [("sse2", Level::Sse2), ("avx2", Level::Avx2), ("avx512", Level::Avx512)] {
-        assert_eq!(named(name).target(), Target::new(level, named("native").target().vendor));
+        let is_amd = named("native").target().vendor == Vendor::Amd;
+        let vendor = if is_amd { Vendor::Amd } else { Vendor::Intel };
+        assert_eq!(named(name).target(), Target::new(level, vendor));
     }
+    assert_eq!(named("neon").target(), Target::NEON);
     let models = [
         ("nehalem", Target::SSE2_INTEL),
         ("btver2", Target::SSE2_AMD),
@@ -37,6 +40,7 @@ fn cpus_by_name() {
         ("znver3", Target::AVX2_AMD),
         ("sapphirerapids", Target::AVX512_INTEL),
         ("znver4", Target::AVX512_AMD),
+        ("neoverse-v1", Target::NEON),
     ];
     // The host's own model means the host, from which a virtual machine may hide instructions.
     for (model, target) in models.into_iter().filter(|(model, _)| *model != named("native").name())
@@ -48,18 +52,32 @@ fn cpus_by_name() {
 }
 
 #[test]
+fn only_the_hosts_architecture_may_run() {
+    assert_eq!(Cpu::named("neon").is_ok(), cfg!(target_arch = "aarch64"));
+    assert_eq!(Cpu::named("sse2-amd").is_ok(), cfg!(target_arch = "x86_64"));
+    assert!(Cpu::named("scalar").is_ok());
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
 fn only_what_the_host_covers_may_run() {
     let has_avx2 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
-    assert!(Cpu::named("sse2-amd").is_ok());
     assert_eq!(Cpu::named("avx2-intel").is_ok(), has_avx2);
     assert_eq!(Cpu::named("avx512").is_ok(), is_x86_feature_detected!("avx512vl"));
 }
 
 #[test]
 fn a_plan_for_a_level_that_the_cpu_lacks_keeps_the_cpus_instructions() {
-    for (own, planned) in Target::ALL.into_iter().flat_map(|a| Target::ALL.map(|b| (a, b))) {
+    for (own, planned, level) in [
+        (Target::SSE2_AMD, Target::AVX512_AMD, Level::Sse2),
+        (Target::AVX2_INTEL, Target::AVX512_INTEL, Level::Avx2),
+        (Target::AVX512_AMD, Target::AVX2_INTEL, Level::Avx2),
+        (Target::AVX512_AMD, Target::SSE2_AMD, Level::Sse2),
+        (Target::AVX2_AMD, Target::NEON, Level::Avx2),
+        (Target::NEON, Target::SSE2_INTEL, Level::Neon),
+    ] {
         let cpu = Cpu::of_target(own).running(planned);
-        assert_eq!((cpu.target(), cpu.level()), (planned, own.level.min(planned.level)));
+        assert_eq!((cpu.target(), cpu.level()), (planned, level));
     }
 }
 

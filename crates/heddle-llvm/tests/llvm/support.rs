@@ -129,12 +129,18 @@ pub const PARAMS: &str = "input: ptr, launch: ptr, output: ptr, gx: i64, gy: i64
 
 /// A CPU that every host covers.
 pub fn baseline() -> Cpu {
-    Cpu::of_target(Target::SSE2_INTEL)
+    Cpu::least()
 }
 
 /// The targets that this host can run. Vendors differ in whether LLVM uses AVX2's gathers.
 pub fn cpus() -> Vec<Cpu> {
-    let targets = [Target::SSE2_INTEL, Target::AVX2_INTEL, Target::AVX2_AMD, Target::AVX512_AMD];
+    let targets = [
+        Target::SSE2_INTEL,
+        Target::AVX2_INTEL,
+        Target::AVX2_AMD,
+        Target::AVX512_AMD,
+        Target::NEON,
+    ];
     let host = Cpu::named("native").unwrap().level();
-    targets.into_iter().filter(|target| target.level <= host).map(Cpu::of_target).collect()
+    targets.into_iter().filter(|target| host.covers(target.level)).map(Cpu::of_target).collect()
 }

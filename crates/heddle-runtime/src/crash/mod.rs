@@ -4,8 +4,8 @@
 //! that faults within such a call back to it, and hands every other signal on to the host.
 
 mod chain;
-#[cfg(target_arch = "x86_64")]
-#[path = "x86_64.rs"]
+#[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
+#[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
 mod cpu;
 mod handler;
 mod recovery;

@@ -6,7 +6,7 @@
 use heddle_ir::{BinaryOp, CastOp, Flags, Op, Value};
 
 use super::{Analyzed, Cluster, Pattern};
-use crate::{Level, Target};
+use crate::Target;
 
 /// A window reaches this many steps of the index for each lane.
 pub const STEPS_PER_LANE: u32 = 2;
@@ -23,12 +23,10 @@ pub struct Window {
 
 impl Window {
     pub fn of(code: &Analyzed, cluster: &Cluster, target: Target) -> Option<Window> {
-        // Below AVX-512 there is no masked load of narrow elements.
-        let narrowest = if target.has_mask_registers() { 1 } else { 4 };
         let suits = target.tune
-            && target.level >= Level::Avx2
             && cluster.pattern == Pattern::Scattered
-            && (narrowest..=4).contains(&cluster.element_bytes)
+            && cluster.element_bytes <= 4
+            && target.abilities().masked_moves.contains(&(cluster.element_bytes as u32))
             && matches!(code.function[cluster.anchor()].op, Op::Load(access) if access.is_plain());
         let (index, bytes) = varying_index(code, cluster.root).filter(|_| suits)?;
         let step = u32::try_from(bytes / cluster.element_bytes).ok()?;

@@ -241,7 +241,7 @@ impl Model {
             let is_masked = !self.is_scalar() && code.uniformity.lanes(block) != Lanes::ALL;
             let each = match (cluster.is_store, is_masked) {
                 (false, false) => cost.load,
-                (false, true) if self.target.has_mask_registers() => cost.load,
+                (false, true) if self.target.abilities().has_mask_registers => cost.load,
                 (false, true) => cost.masked_load,
                 (true, true)
                     if !self.target.has_quick_masked_stores(cluster.element_bytes as u32) =>
@@ -318,7 +318,7 @@ impl Model {
         let registers = |value: Value| match &function[value] {
             inst if code.shape(value).is_affine() || inst.ty == Type::PTR => 0.0,
             inst if inst.ty == Type::I1 => {
-                if self.target.has_mask_registers() {
+                if self.target.abilities().has_mask_registers {
                     0.0
                 } else {
                     self.registers(32)
@@ -428,7 +428,7 @@ impl Model {
         let available = if self.is_scalar() {
             costs.registers.scalar
         } else {
-            f64::from(self.target.vector_registers()) - costs.registers.reserved_vectors
+            f64::from(self.target.abilities().vector_registers) - costs.registers.reserved_vectors
         };
         let excess = total(|tally| tally.registers) - available;
         let invariants = total(|tally| tally.invariants);

@@ -108,7 +108,7 @@ pub struct Latency {
 }
 
 pub struct Registers {
-    /// The 16 general registers, less those that hold the stack and loops' state. *Estimate.*
+    /// The general registers, less those that hold the stack and loops' state. *Estimate.*
     pub scalar: f64,
     /// The vector registers that are set aside for constants and temporaries. *Estimate.*
     pub reserved_vectors: f64,
@@ -215,3 +215,8 @@ pub const QUICK_GATHERS: Costs = Costs {
 /// AMD's cores, whose gathers are microcoded, and SSE2, which loads each lane by itself.
 pub const SLOW_GATHERS: Costs =
     Costs { memory: Memory { gather_per_lane: 2.5, ..QUICK_GATHERS.memory }, ..QUICK_GATHERS };
+
+/// Arm's cores, which load each lane by itself and have 31 general registers. No kernel has been
+/// timed on one, so the other figures are those of x86.
+pub const ARM: Costs =
+    Costs { registers: Registers { scalar: 24.0, ..SLOW_GATHERS.registers }, ..SLOW_GATHERS };

@@ -3,34 +3,20 @@
 //! A target only steers decisions: what is planned for any target gives right results on any CPU.
 
 mod costs;
+mod level;
 
 use std::fmt;
 
 pub(crate) use costs::Costs;
-
-/// The sets of vector instructions that Heddle tells apart. Each includes those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Level {
-    Sse2,
-    Avx2,
-    Avx512,
-}
-
-impl Level {
-    pub const fn vector_bits(self) -> u32 {
-        match self {
-            Level::Sse2 => 128,
-            Level::Avx2 => 256,
-            Level::Avx512 => 512,
-        }
-    }
-}
+pub use level::{Abilities, Level};
 
 /// Whose cores to expect, since the same instructions differ in cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Vendor {
     Intel,
     Amd,
+    /// Any maker of Arm's cores.
+    Arm,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,11 +37,12 @@ impl Target {
     pub const AVX2_AMD: Target = Target::new(Level::Avx2, Vendor::Amd);
     pub const AVX512_INTEL: Target = Target::new(Level::Avx512, Vendor::Intel);
     pub const AVX512_AMD: Target = Target::new(Level::Avx512, Vendor::Amd);
+    pub const NEON: Target = Target::new(Level::Neon, Vendor::Arm);
     /// Width 1, with which a debugger steps through one work-item at a time.
     pub const SCALAR: Target = Target { vector_bits: 32, tune: false, ..Target::SSE2_INTEL };
 
     /// Every target that users get.
-    pub const ALL: [Target; 7] = [
+    pub const ALL: [Target; 8] = [
         Target::SCALAR,
         Target::SSE2_INTEL,
         Target::SSE2_AMD,
@@ -63,10 +50,11 @@ impl Target {
         Target::AVX2_AMD,
         Target::AVX512_INTEL,
         Target::AVX512_AMD,
+        Target::NEON,
     ];
 
     pub const fn new(level: Level, vendor: Vendor) -> Target {
-        Target { level, vendor, vector_bits: level.vector_bits(), tune: true }
+        Target { level, vendor, vector_bits: level.abilities().vector_bits, tune: true }
     }
 
     /// The 32-bit lanes in a vector register.
@@ -74,41 +62,24 @@ impl Target {
         (self.vector_bits / 32).max(1)
     }
 
-    /// The vector registers that x86-64 defines at this level.
-    pub(crate) fn vector_registers(self) -> u32 {
-        if self.level == Level::Avx512 { 32 } else { 16 }
-    }
-
-    /// Whether masks have registers of their own, and so take up no vector register.
-    pub(crate) fn has_mask_registers(self) -> bool {
-        self.level == Level::Avx512
+    pub(crate) fn abilities(self) -> &'static Abilities {
+        self.level.abilities()
     }
 
     /// Whether storing some lanes of this size costs about as much as storing all. AMD's cores run
-    /// AVX2's masked stores from microcode, and there are none for bytes or shorts.
+    /// AVX2's masked stores from microcode.
     pub(crate) fn has_quick_masked_stores(self, element_bytes: u32) -> bool {
-        match self.level {
-            Level::Sse2 => false,
-            Level::Avx2 => self.vendor == Vendor::Intel && element_bytes >= 4,
-            Level::Avx512 => true,
-        }
+        let narrowest = self.abilities().masked_moves.first();
+        narrowest.is_some_and(|&bytes| bytes <= element_bytes)
+            && (self.level, self.vendor) != (Level::Avx2, Vendor::Amd)
     }
 
     pub(crate) fn costs(self) -> &'static Costs {
         match (self.level, self.vendor) {
             (Level::Avx2 | Level::Avx512, Vendor::Intel) => &costs::QUICK_GATHERS,
-            (Level::Sse2, _) | (_, Vendor::Amd) => &costs::SLOW_GATHERS,
+            (Level::Neon, _) => &costs::ARM,
+            _ => &costs::SLOW_GATHERS,
         }
-    }
-}
-
-impl fmt::Display for Level {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Level::Sse2 => "sse2",
-            Level::Avx2 => "avx2",
-            Level::Avx512 => "avx512",
-        })
     }
 }
 
@@ -117,6 +88,7 @@ impl fmt::Display for Vendor {
         f.write_str(match self {
             Vendor::Intel => "intel",
             Vendor::Amd => "amd",
+            Vendor::Arm => "arm",
         })
     }
 }

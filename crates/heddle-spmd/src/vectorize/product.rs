@@ -89,7 +89,9 @@ impl Vectorizer<'_, '_> {
         let target = self.surroundings.target;
         let registers_each =
             (self.b.ty(sums[0]).bits() * width as u32).div_ceil(target.vector_bits);
-        for block in numbers.chunks((target.vector_registers() / 2 / registers_each) as usize) {
+        for block in
+            numbers.chunks((target.abilities().vector_registers / 2 / registers_each) as usize)
+        {
             self.add_terms(&mut sums, block, &staged, product.terms(), step);
         }
         sums

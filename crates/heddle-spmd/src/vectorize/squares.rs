@@ -6,15 +6,16 @@
 use heddle_ir::{Access, Type, Value};
 
 use super::Vectorizer;
-use crate::{Level, Target};
+use crate::Target;
 
 const ROW_BYTES: u32 = 16;
 
 /// The elements in a row of a square, if blocks of this type should go by squares.
 pub fn square_side(block: Type, width: u32, target: Target) -> Option<u32> {
     let side = ROW_BYTES / block.element().bytes();
-    // AVX-512 chooses any lanes from two whole registers at once, so long blocks are loaded whole.
-    let goes_whole = target.level == Level::Avx512 && width > 2 * side && block.lanes > side;
+    // Where any lanes can be picked from two whole registers at once, long blocks are loaded whole.
+    let goes_whole =
+        target.abilities().permutes_wide_pairs && width > 2 * side && block.lanes > side;
     let fits = matches!(side, 2 | 4) && width >= side && block.lanes > side / 2;
     (fits && !goes_whole).then_some(side)
 }

@@ -3,7 +3,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use crate::{HEDDLE, Scratch, finish};
+use crate::{HEDDLE, LEAST_CPU, Scratch, finish};
 
 const RUN: &str = "run saxpy.cl --global 2 2 1,2 3,4";
 const RESULT: &str = "y = [5.0, 8.0]\n";
@@ -43,7 +43,8 @@ fn a_second_process_compiles_nothing() {
 #[test]
 fn another_cpu_or_plan_gets_code_of_its_own() {
     let scratch = Scratch::new();
-    for (cpu, target) in [("sse2-intel", ""), ("sse2-amd", ""), ("sse2-amd", "avx2-amd")] {
+    let other = if cfg!(target_arch = "aarch64") { "cortex-a72" } else { "sse2-amd" };
+    for (cpu, target) in [(LEAST_CPU, ""), (other, ""), (other, "avx2-amd")] {
         let mut command = scratch.command(HEDDLE, RUN);
         command.env("HEDDLE_CPU", cpu).env("HEDDLE_TARGET", target);
         assert_eq!(finish(&mut command).output(), RESULT);

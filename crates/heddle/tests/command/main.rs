@@ -20,6 +20,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const HEDDLE: &str = env!("CARGO_BIN_EXE_heddle");
+/// The CPU that every host of this architecture covers.
+const LEAST_CPU: &str = if cfg!(target_arch = "aarch64") { "neon-arm" } else { "sse2-intel" };
 
 /// A working directory with a cache of its own, and the examples.
 struct Scratch(tempfile::TempDir);

@@ -2,7 +2,7 @@
 
 use heddle_spmd::Target;
 
-use crate::{HEDDLE, Ran, Scratch, finish};
+use crate::{HEDDLE, LEAST_CPU, Ran, Scratch, finish};
 
 /// For each kernel of `decisions.cl`: its width, its interleave, and `g` if it gathers.
 const DECISIONS: &str = "
@@ -14,6 +14,7 @@ const DECISIONS: &str = "
     avx2-amd      8x4     32x4   8x8    1x8    8x4g           8x4
     avx512-intel  16x8    64x8   16x16  16x4g  16x8g          16x4
     avx512-amd    16x8    64x8   16x16  1x8    16x8g          16x4
+    neon-arm      4x4     16x4   4x8    1x8    4x8g           4x4
 ";
 
 /// Runs the command with `HEDDLE_CPU` and `HEDDLE_TARGET`, which count as unset if empty.
@@ -67,6 +68,15 @@ fn code_is_listed_for_any_cpu() {
 }
 
 #[test]
+fn a_matrix_product_fuses_whole_registers_on_arm() {
+    let scratch = Scratch::new();
+    scratch.write("matmul.cl", include_str!("../../../../examples/matmul.cl"));
+    let listing = scratch.heddle("explain matmul.cl --local 16,16 --cpu neon --emit asm").output();
+    let products = listing.lines().filter(|line| line.contains("fmla") && line.contains(".4s"));
+    assert!(products.count() >= 8, "{listing}");
+}
+
+#[test]
 fn each_targets_plan_runs_on_this_host_and_on_the_least_cpu() {
     let source = "kernel void mix(global int *data) {
         local int tile[64];
@@ -82,13 +92,14 @@ fn each_targets_plan_runs_on_this_host_and_on_the_least_cpu() {
     scratch.write("mix.cl", source);
     let words = "run mix.cl --global 64 --local 64 range:64";
     for target in Target::ALL.map(|target| target.to_string()) {
-        for cpu in ["native", "sse2-intel"] {
+        for cpu in ["native", LEAST_CPU] {
             let out = heddle_as(&scratch, [cpu, &target], words).output();
             assert_eq!(out, format!("data = {expected:?}\n"), "{target} on {cpu}");
         }
     }
-    let info = heddle_as(&scratch, ["sse2-intel", "avx512-amd"], "info").output();
-    assert!(info.contains("sse2-intel (planned for avx512-amd), with vectors of 512"), "{info}");
+    let info = heddle_as(&scratch, [LEAST_CPU, "avx512-amd"], "info").output();
+    let expected = format!("{LEAST_CPU} (planned for avx512-amd), with vectors of 512");
+    assert!(info.contains(&expected), "{info}");
 }
 
 #[test]

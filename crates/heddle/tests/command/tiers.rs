@@ -1,6 +1,6 @@
 //! Quick and tuned code give the same bits, and repeated short runs reach the tuned.
 
-use crate::{HEDDLE, Scratch, finish};
+use crate::{HEDDLE, LEAST_CPU, Scratch, finish};
 
 #[test]
 fn inexact_results_are_the_same_in_every_tier_and_at_every_width() {
@@ -16,16 +16,16 @@ fn inexact_results_are_the_same_in_every_tier_and_at_every_width() {
         finish(&mut command).output();
         std::fs::read(scratch.path("out.npy")).unwrap()
     };
-    for cpu in ["native", "sse2-intel"] {
+    for cpu in ["native", LEAST_CPU] {
         let expected = result(cpu, "", "tuned", "alone", 64);
         for (tier, local) in [("quick", 64), ("quick", 1), ("tuned", 1), ("tuned", 2)] {
             assert!(result(cpu, "", tier, "alone", local) == expected, "{cpu} {tier} {local}");
         }
     }
     // Every plan runs on these instructions, each at a width of its own.
-    let expected = result("sse2-intel", "", "quick", "together", 64);
-    for target in ["scalar", "sse2-amd", "avx2-amd", "avx512-amd"] {
-        assert!(result("sse2-intel", target, "tuned", "together", 64) == expected, "{target}");
+    let expected = result(LEAST_CPU, "", "quick", "together", 64);
+    for target in ["scalar", "sse2-amd", "avx2-amd", "avx512-amd", "neon-arm"] {
+        assert!(result(LEAST_CPU, target, "tuned", "together", 64) == expected, "{target}");
     }
 }
 

@@ -2,76 +2,50 @@
 
 use std::sync::LazyLock;
 
-pub(crate) use heddle_spmd::Level;
-use heddle_spmd::{Target, Vendor};
+use heddle_spmd::{Level, Target, Vendor};
 
+use super::instructions::Instructions;
+use super::{aarch64, x86_64};
 use crate::Error;
-use crate::raw::{self, Machine};
+use crate::raw::{self, Architecture, Machine};
 
-struct LevelData {
-    level: Level,
-    /// LLVM's name for a CPU with just these instructions.
-    generic: &'static str,
-    /// What it adds to the level before.
-    features: &'static str,
-    /// The models that LLVM tunes for when only a vendor is named.
-    intel: &'static str,
-    amd: &'static str,
-    models: &'static str,
-}
-
-/// In the order of `Level`.
-const LEVELS: [LevelData; 3] = [
-    LevelData {
-        level: Level::Sse2,
-        generic: "x86-64",
-        features: "sse2",
-        intel: "nehalem",
-        amd: "btver2",
-        models: "x86-64 x86-64-v2 core2 nehalem westmere sandybridge ivybridge silvermont goldmont \
-                 tremont btver2 bdver1 bdver2 bdver3",
-    },
-    LevelData {
-        level: Level::Avx2,
-        generic: "x86-64-v3",
-        features: "avx2 fma f16c bmi bmi2 lzcnt movbe",
-        intel: "skylake",
-        amd: "znver3",
-        models: "x86-64-v3 haswell broadwell skylake alderlake raptorlake meteorlake arrowlake \
-                 lunarlake pantherlake gracemont sierraforest bdver4 znver1 znver2 znver3",
-    },
-    LevelData {
-        level: Level::Avx512,
-        generic: "x86-64-v4",
-        features: "avx512f avx512bw avx512cd avx512dq avx512vl",
-        intel: "icelake-server",
-        amd: "znver4",
-        models: "x86-64-v4 skylake-avx512 cascadelake cooperlake icelake-client icelake-server \
-                 tigerlake rocketlake sapphirerapids emeraldrapids graniterapids znver4 znver5",
-    },
-];
+/// In the order of `Level`, in which each architecture's levels ascend.
+static LEVELS: [Instructions; Level::ALL.len()] =
+    [x86_64::SSE2, x86_64::AVX2, x86_64::AVX512, aarch64::NEON];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cpu {
     name: String,
     /// What the passes plan for, which may be wider than the instructions are.
     target: Target,
-    /// The instructions that may be used.
-    pub(crate) level: Level,
+    /// Those that may be used.
+    pub(crate) instructions: &'static Instructions,
     /// LLVM's names of the CPU whose instructions may be used, and of the one to tune for.
-    pub(crate) model: String,
+    pub(crate) model: &'static str,
     pub(crate) tuning: String,
-    pub(crate) features: String,
+    /// Added to the model's, or taken from them.
+    features: String,
 }
 
 static HOST: LazyLock<Cpu> = LazyLock::new(|| {
     let (name, features) = (raw::host_name(), raw::host_features());
     let has = |wanted| features.split(',').any(|found| found.strip_prefix('+') == Some(wanted));
-    let reached = LEVELS.iter().take_while(|data| data.features.split(' ').all(has)).last();
-    let data = reached.unwrap_or(&LEVELS[0]);
+    let reached = host_levels().take_while(|level| level.required.split(' ').all(has)).last();
+    let level = reached.unwrap_or(baseline());
+    let is_usable = |feature: &&str| (level.may_use)(feature.trim_start_matches(['+', '-']));
+    let features = Vec::from_iter(features.split(',').filter(is_usable)).join(",");
     // A virtual machine may hide what its model has, so the features alone grant instructions.
-    Cpu { model: LEVELS[0].generic.into(), features, ..Cpu::tuned(&name, data, &name) }
+    Cpu { model: baseline().generic, features, ..Cpu::tuned(&name, level, &name) }
 });
+
+fn host_levels() -> impl Iterator<Item = &'static Instructions> {
+    LEVELS.iter().filter(|level| level.architecture == Architecture::HOST)
+}
+
+/// The level that every host of this architecture has.
+fn baseline() -> &'static Instructions {
+    host_levels().next().unwrap_or(&LEVELS[0])
+}
 
 impl Cpu {
     /// What to run code as: the CPU that `HEDDLE_CPU` names or else the host's, planned for the
@@ -101,8 +75,8 @@ impl Cpu {
     /// Like `named_for_listing`, but the host must be able to run the code.
     pub fn named(name: &str) -> Result<Cpu, Error> {
         let cpu = Cpu::named_for_listing(name)?;
-        if cpu.level > HOST.level {
-            let (needed, host) = (cpu.level, &HOST.name);
+        if !HOST.level().covers(cpu.level()) {
+            let (needed, host) = (cpu.level(), &HOST.name);
             return Err(Error::Cpu(format!(
                 "'{name}' needs {needed}, which this {host} CPU lacks"
             )));
@@ -114,8 +88,8 @@ impl Cpu {
     ///
     /// - a target such as `avx2-amd`, which means the same on every host;
     /// - `native`, or the host's own model;
-    /// - `sse2`, `avx2` or `avx512`, tuned for the host;
-    /// - LLVM's name of another model, for the best of those three that it has, tuned for it.
+    /// - a level such as `avx2` or `neon`, tuned for the host if that has its architecture;
+    /// - LLVM's name of another model, for the best level that it has, tuned for it.
     pub fn named_for_listing(name: &str) -> Result<Cpu, Error> {
         if let Some(target) = target_named(name) {
             return Ok(Cpu::of_target(target));
@@ -123,47 +97,54 @@ impl Cpu {
         if name == "native" || name == HOST.name {
             return Ok(HOST.clone());
         }
-        for data in &LEVELS {
-            if name == data.level.to_string() {
-                return Ok(Cpu::tuned(name, data, &HOST.tuning));
+        for level in &LEVELS {
+            if name == level.level.to_string() {
+                let is_like_host = level.architecture == Architecture::HOST;
+                let tuning = if is_like_host { &HOST.tuning } else { level.typical[0].1 };
+                return Ok(Cpu::tuned(name, level, tuning));
             }
-            if data.models.split_whitespace().any(|model| model == name) {
-                return Ok(Cpu::tuned(name, data, name));
+            if level.models.split_whitespace().any(|model| model == name) {
+                return Ok(Cpu::tuned(name, level, name));
             }
         }
         Err(Error::Cpu(format!(
-            "unknown CPU '{name}'; use sse2, avx2 or avx512, alone or followed by -intel or -amd, \
-             or a model such as haswell or znver4"
+            "unknown CPU '{name}'; use sse2, avx2 or avx512, alone or followed by -intel or -amd; \
+             neon; or a model such as haswell, znver4 or neoverse-v1"
         )))
     }
 
-    /// A typical CPU of this target, whatever the host is.
+    /// A typical CPU of this target, whatever the host is. Width 1 has no instructions of its own,
+    /// and gets those that every host like this one has.
     pub fn of_target(target: Target) -> Cpu {
-        let data = &LEVELS[target.level as usize];
-        let tuning = match target.vendor {
-            Vendor::Intel => data.intel,
-            Vendor::Amd => data.amd,
-        };
-        Cpu { target, ..Cpu::tuned(&target.to_string(), data, tuning) }
+        let level = if target.lanes() == 1 { baseline() } else { &LEVELS[target.level as usize] };
+        let of_vendor = level.typical.iter().find(|(vendor, _)| *vendor == target.vendor);
+        let (_, tuning) = of_vendor.unwrap_or(&level.typical[0]);
+        Cpu { target, ..Cpu::tuned(&target.to_string(), level, tuning) }
+    }
+
+    /// The least CPU of the host's architecture.
+    pub fn least() -> Cpu {
+        Cpu::of_target(Target::new(baseline().level, baseline().typical[0].0))
     }
 
     /// How this CPU runs a target's plan: with the target's instructions if it has them, and
     /// otherwise with its own.
     pub fn running(self, target: Target) -> Cpu {
-        if target.level <= self.level {
-            return Cpu::of_target(target);
+        let typical = Cpu::of_target(target);
+        if self.level().covers(typical.level()) {
+            return typical;
         }
         Cpu { name: format!("{} (planned for {target})", self.name), target, ..self }
     }
 
     /// Just the instructions of a level, tuned for a model.
-    fn tuned(name: &str, data: &LevelData, tuning: &str) -> Cpu {
-        let is_amd = ["znver", "bdver", "btver"].iter().any(|family| tuning.starts_with(family));
+    fn tuned(name: &str, instructions: &'static Instructions, tuning: &str) -> Cpu {
+        let vendor = if x86_64::is_amds(tuning) { Vendor::Amd } else { instructions.typical[0].0 };
         Cpu {
             name: name.into(),
-            target: Target::new(data.level, if is_amd { Vendor::Amd } else { Vendor::Intel }),
-            level: data.level,
-            model: data.generic.into(),
+            target: Target::new(instructions.level, vendor),
+            instructions,
+            model: instructions.generic,
             tuning: tuning.into(),
             features: String::new(),
         }
@@ -183,16 +164,22 @@ impl Cpu {
     }
 
     pub fn level(&self) -> Level {
-        self.level
+        self.instructions.level
+    }
+
+    /// Of a function. The later ones overrule the earlier.
+    pub(crate) fn features(&self) -> String {
+        format!("{},{}", self.instructions.assumed, self.features).trim_end_matches(',').into()
     }
 
     pub(crate) fn machine(&self, optimize: bool) -> Result<Machine, Error> {
-        Machine::new(&self.model, &self.features, optimize).map_err(Error::Cpu)
+        Machine::new(self.instructions.architecture, self.model, &self.features, optimize)
+            .map_err(Error::Cpu)
     }
 }
 
 pub(crate) fn baseline_machine() -> Result<Machine, Error> {
-    Machine::new(LEVELS[0].generic, "", false).map_err(Error::Cpu)
+    Cpu::least().machine(false)
 }
 
 fn target_named(name: &str) -> Option<Target> {
