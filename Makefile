@@ -3,8 +3,9 @@ export CARGO_TARGET_DIR ?= $(CURDIR)/target
 
 BUILD_PACKAGES := build-essential clang-22 libclang-22-dev llvm-22-dev libsleef-dev ocl-icd-libopencl1 python3-pip
 TEST_PACKAGES := ocl-icd-opencl-dev ccache clinfo cmake gdb libllvm14 libopenmpi-dev meson ninja-build openmpi-bin python3-pyopencl
+WHEEL_PACKAGES := libzstd-dev lld-22 patchelf zlib1g-dev
 
-.PHONY: run build test lint bench fuzz fuzz-coverage install uninstall deb packages test-packages
+.PHONY: run build test lint bench fuzz fuzz-coverage install uninstall deb wheel packages test-packages
 
 ## Builds, and runs a matrix product whose result is checked.
 run: build
@@ -59,6 +60,13 @@ uninstall:
 
 deb: build
 	@scripts/make-deb
+
+## Leaves a wheel in target/wheels, for glibc 2.28 and later.
+wheel: export ARCH ?= $(shell uname -m)
+wheel: export SYSROOT ?=
+wheel: packages
+	@scripts/need-packages $(WHEEL_PACKAGES)
+	@scripts/make-wheel
 
 packages:
 	@command -v cargo >/dev/null || { echo "Heddle needs Rust 1.95 or later: https://rustup.rs"; exit 1; }

@@ -39,10 +39,11 @@ LIBRARIES = {
 
 @functools.cache
 def folder() -> Path:
-    """The toolkit that holds this package, or else that of the `heddle` command."""
-    around = Path(__file__).resolve().parents[2]
-    if (around / _EVERY_FRONT).exists():
-        return around
+    """The toolkit of the wheel, or the one that holds this package, or that of the command."""
+    package = Path(__file__).resolve().parent
+    for near in (package / "_files/cuda", package.parents[1]):
+        if (near / _EVERY_FRONT).exists():
+            return near
     command = shutil.which("heddle")
     if command is None:
         raise SetupError("Heddle's toolkit is not found: put the `heddle` command on PATH")

@@ -215,8 +215,15 @@ struct Attributes : ParsedAttrInfo {
   }
 };
 
-FrontendPluginRegistry::Add<Action> action("heddle", "reads nvcc's dialect");
-ParsedAttrInfoRegistry::Add<Attributes> attributes("heddle", "nvcc's qualifiers");
-
 } // namespace
+
+/// Loading the plugin calls this. The wheel's clang has it linked in, and calls it by itself.
+#ifndef HEDDLE_LINKED_IN
+[[gnu::constructor]]
+#endif
+void registerDialect() {
+  static FrontendPluginRegistry::Add<Action> action("heddle", "reads nvcc's dialect");
+  static ParsedAttrInfoRegistry::Add<Attributes> attributes("heddle", "nvcc's qualifiers");
+}
+
 } // namespace heddle

@@ -3,6 +3,7 @@
 //! A program's bitcode is parsed into a [`Module`], linked with the built-ins, cleaned up and
 //! imported into Heddle's IR. Later each group function is emitted as an object and loaded.
 
+mod bundle;
 mod clean;
 mod dialect;
 mod emit;
@@ -26,6 +27,7 @@ mod symbols;
 mod target;
 mod to_ptx;
 
+pub use bundle::bundled;
 pub use emit::{EmitOptions, Listing, emit, emit_text};
 pub use error::{Diagnostic, Error, Position};
 pub use exit::{KeptIntact, keep_intact};

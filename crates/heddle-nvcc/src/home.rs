@@ -49,6 +49,9 @@ const ABSENT: &[(&str, &str)] = &[
     ("graphics interoperability", "cuda_gl_interop.h"),
 ];
 
+/// Marks a toolkit that came whole from a wheel. It has no links, and nothing is written to it.
+const COMPLETE: &str = "heddle/complete";
+
 pub struct Home {
     /// Holds this program, the runtime library and the toolkit's folder.
     folder: PathBuf,
@@ -59,6 +62,9 @@ impl Home {
     pub fn prepare() -> Result<Self> {
         let program = std::env::current_exe().context("cannot find heddle-nvcc itself")?;
         let home = Home { folder: program.parent().unwrap_or(&program).to_owned() };
+        if home.root().join(COMPLETE).exists() {
+            return Ok(home);
+        }
         let name = Path::new(program.file_name().unwrap_or_default());
         home.lay_out(name).with_context(|| format!("cannot set up {}", home.root().display()))?;
         Ok(home)

@@ -46,8 +46,11 @@ const ARGUMENTS: &[&str] = &[
     "-xcl",
 ];
 
-/// Where clang 22 is: the file that `HEDDLE_CLANG` names, or else `clang-22` on the `PATH`.
+/// Where clang 22 is: in the wheel, or where `HEDDLE_CLANG` says, or as `clang-22` on the `PATH`.
 pub fn clang_path() -> Result<PathBuf, Failure> {
+    if let Some(own) = heddle_llvm::bundled("clang/bin/clang") {
+        return Ok(own);
+    }
     let name = env::var_os("HEDDLE_CLANG").unwrap_or("clang-22".into());
     // A host may run with no PATH, or with one of its own.
     let found = which::which(&name).or_else(|_| which::which_in(&name, Some("/usr/bin"), "/"));
