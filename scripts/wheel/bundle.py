@@ -41,7 +41,7 @@ def link(tools: Toolchain, folder: Path) -> list[str]:
 
 def _functions_in_use(archives: list[Path]) -> list[str]:
     """Those of LLVM's C API that heddle-llvm names."""
-    sources = (SOURCE / "crates/heddle-llvm/src").rglob("*.rs")
+    sources = (SOURCE / "crates/compiler/heddle-llvm/src").rglob("*.rs")
     named = {word for source in sources for word in re.findall(r"LLVM\w+", source.read_text())}
     listed = run("nm", "--print-armap", "--quiet", "--size-sort", "--extern-only", *archives)
     return sorted(named.intersection(re.findall(r"^(LLVM\w+) in ", listed, re.MULTILINE)))
@@ -50,7 +50,7 @@ def _functions_in_use(archives: list[Path]) -> list[str]:
 def _objects(tools: Toolchain) -> list[Path]:
     flags = ["-std=c++17", "-fno-exceptions", "-DNDEBUG", "-DHEDDLE_LINKED_IN"]
     flags += ["-isystem", str(tools.library("llvm-22/include"))]
-    sources = [HERE / "clang.cpp", SOURCE / "crates/heddle-dialect/plugin/plugin.cpp"]
+    sources = [HERE / "clang.cpp", SOURCE / "crates/compiler/heddle-dialect/plugin/plugin.cpp"]
     with ThreadPoolExecutor() as pool:
         objects = list(pool.map(lambda source: tools.compile(source, *flags), sources))
     return [*objects, tools.compile(HERE / "old_glibc.c")] if tools.sysroot else objects

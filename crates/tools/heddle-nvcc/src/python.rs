@@ -8,8 +8,8 @@ use include_dir::{Dir, include_dir};
 
 use crate::files::update;
 
-static PACKAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../python/heddle");
-const STARTUP: &str = include_str!("../../../python/startup/sitecustomize.py");
+static PACKAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../../python/heddle");
+const STARTUP: &str = include_str!("../../../../python/startup/sitecustomize.py");
 
 pub fn lay_out(toolkit: &Path) -> io::Result<()> {
     copy(&PACKAGE, &toolkit.join("python/heddle"))?;

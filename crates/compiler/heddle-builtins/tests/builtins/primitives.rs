@@ -51,7 +51,7 @@ fn the_library_declares_only_known_primitives() {
 
 #[test]
 fn the_cuda_headers_declare_only_known_primitives() {
-    let flags = "-x cuda -nocudainc -nocudalib --cuda-device-only -I ../heddle-cuda/include/heddle";
+    let flags = "-x cuda -nocudainc -nocudalib --cuda-device-only -I ../../fronts/heddle-cuda/include/heddle";
     let source = "#define size_t unsigned long
         #include <qualifiers.h>
         #include <primitives.h>

@@ -18,7 +18,7 @@ static ROOT: LazyLock<PathBuf> = LazyLock::new(|| {
     fs::create_dir_all(&first).unwrap();
     copy_programs(&first);
     let built = Path::new(env!("CARGO_BIN_EXE_heddle-nvcc")).parent().unwrap();
-    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scripts/get-cccl");
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../scripts/get-cccl");
     succeed(Command::new(script).arg(built));
     symlink(built.join("cccl"), first.join("cccl")).unwrap();
     let printed = succeed(Command::new(first.join("heddle-nvcc")).arg("--cuda-home"));

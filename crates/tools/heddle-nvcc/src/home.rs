@@ -14,7 +14,7 @@ use include_dir::{Dir, include_dir};
 use crate::files::{link, update};
 use crate::{cccl, libraries, python, replay, version};
 
-static HEADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../heddle-cuda/include");
+static HEADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../fronts/heddle-cuda/include");
 
 /// Headers whose contents `cuda_runtime.h` provides.
 const ALIASES: &str = "builtin_types common_functions crt/host_defines device_atomic_functions \

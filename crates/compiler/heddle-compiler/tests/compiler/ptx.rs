@@ -6,9 +6,9 @@ use heddle_ir::{Flags, Function, Op, Space};
 
 const HEADER: &str = ".version 8.0\n.target sm_80\n.address_size 64\n";
 const SAMPLES: [&str; 3] = [
-    include_str!("../../../heddle-nvcc/tests/cuda/ptx/addresses.ptx"),
-    include_str!("../../../heddle-nvcc/tests/cuda/ptx/calls.ptx"),
-    include_str!("../../../heddle-nvcc/tests/cuda/ptx/variables.ptx"),
+    include_str!("../../../../tools/heddle-nvcc/tests/cuda/ptx/addresses.ptx"),
+    include_str!("../../../../tools/heddle-nvcc/tests/cuda/ptx/calls.ptx"),
+    include_str!("../../../../tools/heddle-nvcc/tests/cuda/ptx/variables.ptx"),
 ];
 
 fn load(text: &str) -> Result<Program, Refusal> {

@@ -65,7 +65,7 @@ fn fuzz(samples: &[impl AsRef<[u8]>], accepts: impl Fn(&[u8]) -> bool + RefUnwin
 
 #[test]
 fn ir_text() {
-    fuzz(&[include_str!("../../../heddle-ir/tests/text/everything.ir")], |input| {
+    fuzz(&[include_str!("../../../../compiler/heddle-ir/tests/text/everything.ir")], |input| {
         let Ok(module) = String::from_utf8_lossy(input).parse::<Module>() else { return false };
         let text = module.to_string();
         if heddle_ir::verify(&module).is_ok() {

@@ -50,4 +50,4 @@ SIZE(cudaMemcpy3DPeerParms, 168);
 SIZE(CUtensorMap, 128);
 
 #define X(attribute, offset, field) AT(cudaDeviceProp, field, offset);
-#include "../../../../heddle-cuda/src/runtime/properties.def"
+#include "../../../../../fronts/heddle-cuda/src/runtime/properties.def"
