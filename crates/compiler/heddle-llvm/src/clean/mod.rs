@@ -4,6 +4,7 @@
 //! the source's 32-bit index arithmetic, its flags and its top-tested loops for forms that suit a
 //! scalar CPU, and `jump-threading` would merge loops that must stay apart.
 
+mod allocas;
 mod calls;
 mod components;
 mod contract;
@@ -58,6 +59,7 @@ impl Module<'_> {
         let simplify = if optimize { SIMPLIFY } else { "sroa" };
         prune::prune(self)?;
         components::narrow_stores(self.raw);
+        allocas::hoist(self.raw);
         calls::make_direct(self.raw);
         tame::tame(self.raw);
         if self.language() == heddle_ir::Language::Cuda {

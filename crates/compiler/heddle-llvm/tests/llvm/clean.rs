@@ -205,3 +205,20 @@ fn a_struct_that_passes_through_needs_no_private_object() {
     run(&module, 1, &mut buffer, &[]);
     assert_eq!(buffer[1], [2, 2, 3, 4, 5, 6]);
 }
+
+#[test]
+fn an_object_made_late_in_an_inlined_function_ends_in_registers() {
+    let module = import(&cuda(
+        "__device__ int twice(int x) {
+             if (x < 0) return 0;
+             int *late = (int *)__builtin_alloca(4);
+             *late = x;
+             return *late + x;
+         }
+         __global__ void k(int *p) { *p = twice(*p); }",
+    ));
+    assert!(kernel(&module).slots.is_empty(), "{module}");
+    let mut data = [21];
+    run(&module, 1, &mut data, &[]);
+    assert_eq!(data, [42]);
+}
