@@ -14,7 +14,7 @@ const DECISIONS: &str = "
     avx2-amd      8x4     32x4   8x8    1x8    8x4g           8x4
     avx512-intel  16x8    64x8   16x16  16x4g  16x8g          16x4
     avx512-amd    16x8    64x8   16x16  1x8    16x8g          16x4
-    neon-arm      4x4     16x4   4x8    1x8    4x8g           4x4
+    neon-arm      4x8     16x8   4x16   1x8    4x8g           4x4
 ";
 
 /// Runs the command with `HEDDLE_CPU` and `HEDDLE_TARGET`, which count as unset if empty.

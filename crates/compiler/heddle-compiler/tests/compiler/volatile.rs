@@ -182,7 +182,7 @@ fn a_weakly_ordered_cpu_keeps_volatile_and_relaxed_accesses_in_order() {
         listing(program, target, Listing::LlvmIr).matches(text).count()
     };
     for index in ["id", "where[id]", "n"] {
-        let program = swapping("int", index);
+        let program = swapping("int2", index);
         for fence in ["fence acquire", "fence release"] {
             assert!(count(&program, Target::NEON, fence) > 0, "{fence} for {index}");
             assert_eq!(count(&program, Target::AVX2_AMD, fence), 0, "{fence} for {index}");
