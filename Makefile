@@ -5,7 +5,7 @@ BUILD_PACKAGES := build-essential clang-22 libclang-22-dev llvm-22-dev libsleef-
 TEST_PACKAGES := ocl-icd-opencl-dev ccache clinfo cmake gdb libllvm14 libopenmpi-dev meson ninja-build openmpi-bin python3-pyopencl
 WHEEL_PACKAGES := libzstd-dev lld-22 patchelf zlib1g-dev
 
-.PHONY: run build test lint bench fuzz fuzz-coverage install uninstall deb wheel packages test-packages
+.PHONY: run build test test-arm lint bench fuzz fuzz-coverage install uninstall deb wheel packages test-packages
 
 ## Builds, and runs a matrix product whose result is checked.
 run: build
@@ -24,6 +24,11 @@ test: test-packages
 	rm -rf "$$CARGO_TARGET_DIR/test-cache"
 	XDG_CACHE_HOME="$$(realpath "$$CARGO_TARGET_DIR")/test-cache" cargo test --workspace --no-fail-fast
 	XDG_CACHE_HOME="$$(realpath "$$CARGO_TARGET_DIR")/test-cache" scripts/test-python "$$CARGO_TARGET_DIR/debug"
+
+## Runs the tests and COUNT generated kernels for AArch64, in qemu.
+test-arm: COUNT ?= 1000
+test-arm: packages
+	scripts/test-arm $(COUNT)
 
 ## Times Heddle beside PoCL and Intel's runtime; see bench/README.md.
 bench: build
@@ -61,7 +66,7 @@ uninstall:
 deb: build
 	@scripts/make-deb
 
-## Leaves a wheel in target/wheels, for glibc 2.28 and later.
+## Leaves a wheel in target/wheels, for glibc 2.28 and later. ARCH=aarch64 makes the one for Arm.
 wheel: export ARCH ?= $(shell uname -m)
 wheel: export SYSROOT ?=
 wheel: packages

@@ -74,18 +74,22 @@ class Toolchain:
     def link_flags(self) -> list[str]:
         flags = [f"--target={self.multiarch}", "-fuse-ld=lld-22", "-s"]
         if self.sysroot:
-            compilers = Path(run(f"{self.multiarch}-g++", "-print-libgcc-file-name").strip()).parent
+            compilers, unwinder = map(self._folder_of, ["libgcc.a", "libgcc_s.so.1"])
             libraries = self.sysroot / "usr/lib64"
             flags += [f"--sysroot={self.sysroot}", f"--gcc-install-dir={compilers}"]
-            flags += [f"-B{libraries}", f"-L{libraries}"]
+            flags += [f"-B{libraries}", f"-L{libraries}", f"-L{compilers}", f"-L{unwinder}"]
             # The compiler's own libgcc_s asks for a newer glibc, but is not the one that is loaded.
             flags.append("-Wl,--allow-shlib-undefined")
         return flags
 
+    def _folder_of(self, library: str) -> Path:
+        return Path(run(f"{self.multiarch}-g++", f"-print-file-name={library}").strip()).parent
+
     def compile(self, source: Path, *flags: object) -> Path:
         product = self.scratch / f"{source.name}.o"
-        run("clang-22", f"--target={self.multiarch}", "-O1", "-fPIC", "-Wall", "-Wextra", "-Werror",
-            *flags, "-c", source, "-o", product)  # fmt: skip
+        usual = [f"--target={self.multiarch}", "-O1", "-fPIC", "-Wall", "-Wextra", "-Werror"]
+        cache = ["ccache"] if shutil.which("ccache") else []
+        run(*cache, "clang-22", *usual, *flags, "-c", source, "-o", product)
         return product
 
     def link(self, product: Path, *inputs: object) -> None:

@@ -10,7 +10,7 @@ from toolchain import HERE, Toolchain, run
 def stage(tools: Toolchain, files: Path) -> None:
     """`files` holds Heddle's programs and libraries, but not yet its own clang."""
     toolkit = files / "cuda"
-    emulator = [f"qemu-{tools.arch}"] if tools.is_foreign else []
+    emulator = [tools.root.with_name("run")] if tools.is_foreign else []
     run(*emulator, files / "heddle-nvcc", "--cuda-home")
     # The plugin is linked into clang, and the sources only told whether to build again.
     for unused in [toolkit / "heddle/dialect.so", *toolkit.glob("heddle/*.c")]:
