@@ -6,8 +6,8 @@ use heddle_ir::abi::NUMBERED_BARRIERS;
 use heddle_ir::{Arrival, Op};
 
 use crate::Error;
-use crate::execute::Pause;
 use crate::order::Clock;
+use crate::thread::Pause;
 use crate::warp::Lane;
 
 /// The arrivals at one barrier since it last opened.

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::Bits;
 use crate::arithmetic::wrap;
-use crate::memory::Object;
+use crate::object::Object;
 
 /// The lanes of one value, or of several in a row.
 pub type Lanes = SmallVec<[Bits; 16]>;

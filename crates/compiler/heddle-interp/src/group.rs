@@ -1,16 +1,26 @@
 //! The memory of one group, and the answers to what its work-items ask about themselves.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use heddle_ir::abi::MEMORY_ALIGN;
-use heddle_ir::{EntityRef, Global, ParamKind, PrimaryMap, Query, Space};
+use heddle_ir::abi::{Launch, MEMORY_ALIGN};
+use heddle_ir::{EntityRef, Global, Kernel, ParamKind, PrimaryMap, Query, Space};
 
-use crate::Bits;
 use crate::arithmetic::wrap;
-use crate::launch::Shared;
-use crate::memory::{Object, from_bytes};
-use crate::races::History;
+use crate::bits::from_bytes;
+use crate::history::History;
+use crate::object::Object;
+use crate::{Bits, Interpreter};
+
+/// What all groups of a launch share.
+pub struct Shared<'a> {
+    pub interpreter: &'a Interpreter<'a>,
+    pub kernel: &'a Kernel,
+    pub arguments: &'a [u8],
+    pub launch: &'a Launch,
+    pub history: RefCell<History>,
+    pub steps: Cell<u64>,
+}
 
 pub struct Group<'a> {
     pub shared: &'a Shared<'a>,

@@ -4,7 +4,7 @@ use heddle_image::{Channels, Texels, perform};
 use heddle_ir::Type;
 use heddle_ir::image::{Descriptor, ImageOp, MOST_OPERANDS};
 
-use crate::execute::Thread;
+use crate::thread::Thread;
 use crate::{Bits, Error};
 
 /// Keeps the first access that failed.

@@ -1,33 +1,56 @@
 //! Runs the groups of a launch: in ascending order, and side by side once one seems to wait.
 
-use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use heddle_ir::Kernel;
 use heddle_ir::abi::Launch;
+use heddle_ir::{FuncId, Kernel};
 
 use crate::barrier::Barriers;
-use crate::execute::{Pause, Thread};
-use crate::group::{Group, WorkItem};
-use crate::races::History;
+use crate::group::{Group, Shared, WorkItem};
+use crate::thread::{Pause, Thread};
 use crate::warp::{Lane, release_meetings};
-use crate::{Error, Interpreter};
+use crate::{Bits, Error, Interpreter};
 
 /// For how many rounds the groups that run may poll before another one starts.
 const ROUNDS_BEFORE_NEXT_GROUP: u32 = 64;
 
-/// What all groups of a launch share.
-pub struct Shared<'a> {
-    pub interpreter: &'a Interpreter<'a>,
-    pub kernel: &'a Kernel,
-    pub arguments: &'a [u8],
-    pub launch: &'a Launch,
-    pub history: RefCell<History>,
-    pub steps: Cell<u64>,
+impl Interpreter<'_> {
+    /// Runs every group of a launch to its end. They start in ascending order.
+    ///
+    /// # Safety
+    ///
+    /// As for `abi::GroupFn`: the kernel touches whatever its arguments and `launch.globals`
+    /// point to, unless `accessible` confines it.
+    pub unsafe fn run(
+        &self,
+        kernel: &Kernel,
+        arguments: &[u8],
+        launch: &Launch,
+    ) -> Result<(), Error> {
+        let (history, steps) = Default::default();
+        Shared { interpreter: self, kernel, arguments, launch, history, steps }.run()
+    }
+
+    /// Calls a function that has scalar parameters and is no work-item, such as a group function.
+    ///
+    /// # Safety
+    ///
+    /// The function touches whatever its arguments point to, unless `accessible` confines it.
+    pub unsafe fn call(&self, function: FuncId, arguments: &[u64]) -> Result<(), Error> {
+        let arguments: Vec<Bits> = arguments.iter().map(|&bits| bits.into()).collect();
+        let mut thread = Thread::new(self, None, function, &arguments);
+        loop {
+            match thread.run()? {
+                Pause::Done => return Ok(()),
+                Pause::Polling => {}
+                _ => return Err(Error::Unsupported(thread.current().op.to_string())),
+            }
+        }
+    }
 }
 
 impl Shared<'_> {
-    pub fn run(&self) -> Result<(), Error> {
+    fn run(&self) -> Result<(), Error> {
         let [across, down, deep] = self.launch.group_count;
         let mut unstarted = 0..across * down * deep;
         let mut residents: Vec<Resident> = Vec::new();

@@ -1,38 +1,13 @@
 //! Loads, stores and atomics, at the host's own addresses.
 
-use std::cell::Cell;
 use std::ops::Range;
 
 use heddle_ir::{Access, AtomicOp, Flags, Type};
 
 use crate::arithmetic::{binary, wrap};
-use crate::execute::Thread;
+use crate::bits::from_bytes;
+use crate::thread::Thread;
 use crate::{Bits, Error};
-
-/// An object that the interpreter makes: a slot, a local variable or a kernel's arguments.
-pub struct Object {
-    storage: Vec<Cell<u8>>,
-    pub range: Range<u64>,
-}
-
-impl Object {
-    pub fn new(size: u64, align: u32, fill: u8) -> Object {
-        let storage = vec![Cell::new(fill); size as usize + align as usize];
-        let start = (storage.as_ptr() as u64).next_multiple_of(align.into());
-        Object { storage, range: start..start + size }
-    }
-
-    pub fn holding(bytes: &[u8], align: u32) -> Object {
-        let object = Object::new(bytes.len() as u64, align, 0);
-        let padding = object.range.start as usize - object.storage.as_ptr() as usize;
-        object.storage[padding..].iter().zip(bytes).for_each(|(cell, &byte)| cell.set(byte));
-        object
-    }
-}
-
-pub fn from_bytes(bytes: &[u8]) -> Bits {
-    bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | Bits::from(byte))
-}
 
 impl Thread<'_> {
     /// Whether one object holds both addresses, as far as the interpreter was told what

@@ -3,54 +3,12 @@
 //! A promise about a result binds only those who use the result, so a broken one gives junk. The
 //! promises about a call or a parameter always bind, so a broken one is an error.
 
-use std::cell::RefCell;
-
 use heddle_ir::{Flags, Inst, Op, Type, Value};
-use rustc_hash::FxHashMap;
 
+use crate::aliases::{Aliases, UNRESTRICTED};
 use crate::arithmetic::signed;
-use crate::execute::Thread;
+use crate::thread::Thread;
 use crate::{Bits, Error, float};
-
-/// Who has reached each byte, for a function whose `NO_ALIAS` parameters may break their promise.
-///
-/// A pointer carries the number of the parameter that it came from, its *origin*, above its 64
-/// bits. It loses that in memory or as an integer, and is then not judged.
-#[derive(Default)]
-pub struct Aliases(RefCell<FxHashMap<u64, Reached>>);
-
-struct Reached {
-    /// The first origin, and whether there has been another.
-    origin: Bits,
-    is_shared: bool,
-    is_written: bool,
-}
-
-/// The origin of variables, and of parameters that promise nothing.
-pub const UNRESTRICTED: Bits = 1 << 64;
-
-pub fn origin(pointer: Bits) -> Bits {
-    pointer >> 64 << 64
-}
-
-impl Aliases {
-    pub fn record(&self, pointer: Bits, size: u64, writes: bool) -> Result<(), Error> {
-        let (origin, mut bytes) = (origin(pointer), self.0.borrow_mut());
-        if origin == 0 {
-            return Ok(());
-        }
-        for address in pointer as u64..pointer as u64 + size {
-            let first = Reached { origin, is_shared: false, is_written: false };
-            let reached = bytes.entry(address).or_insert(first);
-            reached.is_shared |= reached.origin != origin;
-            reached.is_written |= writes;
-            if reached.is_shared && reached.is_written {
-                return Err(Error::Aliased(address));
-            }
-        }
-        Ok(())
-    }
-}
 
 impl Thread<'_> {
     /// Starts to follow the pointers of the outermost call, unless each `NO_ALIAS` parameter is

@@ -1,26 +1,11 @@
 //! Finds races between accesses that start at the same address, for `Interpreter::pedantic`.
 
 use heddle_ir::{Access, Op, Ordering};
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use crate::Error;
-use crate::execute::Thread;
+use crate::history::Accesses;
 use crate::order::{Clock, Stamp};
-
-/// The last plain write to an address, and what came after it.
-#[derive(Default)]
-struct Accesses {
-    write: Option<Stamp>,
-    reads: SmallVec<[Stamp; 2]>,
-    atomic_reads: Vec<Stamp>,
-    atomic_writes: Vec<Stamp>,
-    /// What the atomic writes tell those who read them.
-    published: Clock,
-}
-
-#[derive(Default)]
-pub struct History(FxHashMap<u64, Accesses>);
+use crate::thread::Thread;
 
 impl Thread<'_> {
     /// Records the access that the thread is about to make.

@@ -6,9 +6,9 @@
 use heddle_ir::{Flags, Meeting, Product, WarpOp};
 
 use crate::arithmetic::binary;
-use crate::execute::{Pause, Thread};
 use crate::float::fused_multiply_add;
 use crate::order::Clock;
+use crate::thread::{Pause, Thread};
 use crate::{Bits, Error};
 
 pub struct Lane<'a> {

@@ -2,34 +2,13 @@
 
 use std::ops::{Index, IndexMut};
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::graph::Graph;
-use crate::{Op, SourceFile, Type};
-
-macro_rules! handles {
-    ($($(#[$doc:meta])* $name:ident = $prefix:literal;)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        #[derive(serde::Serialize, serde::Deserialize)]
-        pub struct $name(u32);
-        entity_impl!($name, $prefix);
-    )*};
-}
-pub(crate) use handles;
-
-handles! {
-    /// An instruction, and the value that it gives.
-    Value = "v";
-    Block = "b";
-    /// A private object: memory of one work-item in one call.
-    Slot = "slot";
-    /// A mutable variable; see `Op::Get`.
-    Var = "var";
-}
+use crate::{Block, Op, Slot, SourceFile, Type, Value, Var};
 
 pub type Args = SmallVec<[Value; 4]>;
 

@@ -1,10 +1,10 @@
 //! Control-flow graphs, dominators and natural loops, over any numbering of blocks.
 
-use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 
 use crate::Block;
-use crate::function::handles;
+use crate::handles::handles;
 
 /// The part of a graph that its entry reaches.
 pub struct Graph {

@@ -11,6 +11,7 @@ mod builder;
 mod fold;
 mod function;
 pub mod graph;
+mod handles;
 pub mod image;
 mod language;
 mod module;
@@ -26,23 +27,19 @@ mod verify;
 
 pub use builder::Builder;
 pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
-pub use function::{
-    Args, Block, BlockData, Edge, Flags, Function, Inst, Location, Slot, SlotData, Terminator,
-    Value, Var,
-};
+pub use function::{Args, BlockData, Edge, Flags, Function, Inst, Location, SlotData, Terminator};
+pub use handles::{Block, FuncId, Global, Slot, SourceFile, Value, Var};
 pub use language::Language;
-pub use module::{
-    FuncId, Global, GlobalData, Kernel, KernelParam, Module, ParamKind, Relocation, SourceFile,
-};
+pub use module::{GlobalData, Kernel, KernelParam, Module, ParamKind, Relocation};
 pub use note::Note;
 pub use op::{
     Access, Arrival, AtomicOp, BinaryOp, CastOp, FloatCmp, IntCmp, Meeting, Op, Ordering, Query,
     Space, TernaryOp, UnaryOp, WarpOp,
 };
-pub use primitive::{HostFunction, PerDimension, Primitive, REGISTER_PREFIX, Signature};
+pub use primitive::{HostFunction, PerDimension, Primitive, REGISTER_PREFIX};
 pub use product::{Factor, PlaceBit, Product};
 pub use range::Range;
 pub use symbol::source_name;
 pub use text::ParseError;
-pub use types::{Scalar, Type};
+pub use types::{Scalar, Signature, Type};
 pub use verify::{VerifyError, verify, verify_function};

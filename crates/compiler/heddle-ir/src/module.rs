@@ -1,17 +1,9 @@
 //! A program: its functions, its variables and its kernels.
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::PrimaryMap;
 use serde::{Deserialize, Serialize};
 
-use crate::function::handles;
-use crate::{Function, Language, Space};
-
-handles! {
-    FuncId = "fn";
-    /// A program variable, or a variable in local memory.
-    Global = "global";
-    SourceFile = "file";
-}
+use crate::{FuncId, Function, Global, Language, SourceFile, Space};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Module {

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use crate::image::ImageOp;
-use crate::{BinaryOp, Factor, Meeting, Product, Query, Type, WarpOp};
+use crate::{BinaryOp, Factor, Meeting, Product, Query, Signature, Type, WarpOp};
 
 /// Starts the name of a variable that stands for a PTX register, of which each thread has its own.
 pub const REGISTER_PREFIX: &str = "__heddle_register.";
@@ -68,12 +68,6 @@ pub enum HostFunction {
     GridSync,
     /// Fails the launch, for a call through a pointer that names no function of its type.
     WildCall,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Signature {
-    pub result: Type,
-    pub params: Vec<Type>,
 }
 
 impl Primitive {

@@ -98,3 +98,10 @@ impl Type {
         (bits << unused) as i64 >> unused
     }
 }
+
+/// The types that a function takes and gives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    pub result: Type,
+    pub params: Vec<Type>,
+}

@@ -10,8 +10,8 @@ mod sampler;
 
 pub use descriptor::{Descriptor, Field, Kind};
 pub use format::{Bits, Encoding, Format, Number, Order};
-pub use operation::{HOST_IMAGE, ImageOp, Lookup, MOST_OPERANDS};
-pub use sampler::{Edge, Filter, Sampler};
+pub use operation::{HOST_IMAGE, ImageOp, MOST_OPERANDS};
+pub use sampler::{Edge, Filter, Lookup, Sampler};
 
 /// Only images that are read by integer coordinates are longer than this along an axis. Floats
 /// count that far with bits to spare.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::Field;
+use super::{Field, Lookup};
 use crate::{Signature, Type};
 
 /// The host function `fn(image, operation: i32, operands: MOST_OPERANDS × i32, channels: ptr)`,
@@ -27,18 +27,6 @@ pub enum ImageOp {
     Write { axes: u8 },
     /// `(image)`.
     Field(Field),
-}
-
-/// How a read finds its texels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Lookup {
-    /// By `i32` coordinates, which are neither normalized nor filtered.
-    Integer,
-    /// By `f32` coordinates.
-    Float,
-    /// One of the four texels that `Filter::Coarse` would blend on two axes. Bit 0 takes the
-    /// second column, and bit 1 the second row.
-    Corner(u8),
 }
 
 static ALL: LazyLock<Vec<ImageOp>> = LazyLock::new(|| {

@@ -1,6 +1,20 @@
 //! How coordinates choose texels.
 
-use super::{Format, Lookup};
+use serde::{Deserialize, Serialize};
+
+use super::Format;
+
+/// How a read finds its texels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Lookup {
+    /// By `i32` coordinates, which are neither normalized nor filtered.
+    Integer,
+    /// By `f32` coordinates.
+    Float,
+    /// One of the four texels that `Filter::Coarse` would blend on two axes. Bit 0 takes the
+    /// second column, and bit 1 the second row.
+    Corner(u8),
+}
 
 /// What lies beyond the ends of an axis.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -36,6 +36,7 @@ mod parse;
 mod parse_body;
 mod print;
 mod spelling;
+mod symbols;
 
 pub use lexer::ParseError;
 pub(crate) use print::Printer;

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::implied_type;
 use super::lexer::{Line, Parsed};
 use super::mnemonic::parse_op;
-use super::parse::Symbols;
 use super::spelling::{parse_flag, parse_lane, parse_type};
+use super::symbols::Symbols;
 use crate::{
     Args, Block, Edge, Flags, Function, Inst, Location, Op, SlotData, SourceFile, Terminator, Type,
     Value,

@@ -3,7 +3,9 @@
 //! It accepts work-item functions, group functions and every stage between them.
 
 mod operands;
+mod require;
 
+use self::require::{Checked, require};
 use crate::graph::Dominators;
 use crate::text::Printer;
 use crate::{
@@ -26,12 +28,6 @@ impl std::fmt::Debug for VerifyError {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{self}")
     }
-}
-
-type Checked = Result<(), String>;
-
-fn require(holds: bool, fault: &str) -> Checked {
-    if holds { Ok(()) } else { Err(fault.to_owned()) }
 }
 
 fn within(symbol: &str, checked: Checked) -> Result<(), VerifyError> {

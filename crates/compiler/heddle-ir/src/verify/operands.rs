@@ -1,6 +1,6 @@
 //! The types that each operation takes and gives.
 
-use super::{Checked, require};
+use super::require::{Checked, require};
 use crate::image::ImageOp;
 use crate::{
     AtomicOp, BinaryOp, CastOp, Function, Inst, Module, Op, Scalar, Signature, Space, TernaryOp,

@@ -1,13 +1,17 @@
 //! Verifies the form that `normalize` leaves, and on which the analyses of control flow rest.
 
-use heddle_ir::graph::{Graph, Loops};
+use heddle_ir::graph::{Dominators, Graph, Loops};
 use heddle_ir::{Block, Function, Value};
 
-use super::{Structure, defining_blocks};
+use super::defining_blocks;
 
 /// Names the first way in which the function is not normalized.
-pub fn verify_normal_form(function: &Function, structure: &Structure) -> Result<(), String> {
-    let Structure { graph, dominators, loops, .. } = structure;
+pub fn verify_normal_form(
+    function: &Function,
+    graph: &Graph,
+    dominators: &Dominators,
+    loops: &Loops,
+) -> Result<(), String> {
     let fault = |block: Block, what: &str| Err(format!("{block} of `{}` {what}", function.name));
     for data in loops.all.values() {
         if data.latches.len() != 1 || graph.successors(data.latches[0]).len() != 1 {
@@ -16,7 +20,7 @@ pub fn verify_normal_form(function: &Function, structure: &Structure) -> Result<
     }
     for &block in graph.order() {
         for &target in graph.successors(block) {
-            if structure.is_back_edge(block, target) && !dominators.dominates(target, block) {
+            if graph.rank(target) <= graph.rank(block) && !dominators.dominates(target, block) {
                 return fault(target, "is one of several entries of a cycle");
             }
             let leaves = loops.innermost(block).is_some_and(|inner| !loops.contains(inner, target));

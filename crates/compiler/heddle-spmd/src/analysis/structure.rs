@@ -43,10 +43,8 @@ impl<'f> Structure<'f> {
             }
             labels.insert(block);
         }
-        let structure =
-            Structure { graph, dominators, loops, labels, follow, after, function: PhantomData };
-        debug_assert_eq!(verify_normal_form(function, &structure), Ok(()));
-        structure
+        debug_assert_eq!(verify_normal_form(function, &graph, &dominators, &loops), Ok(()));
+        Structure { graph, dominators, loops, labels, follow, after, function: PhantomData }
     }
 
     pub fn is_label(&self, block: Block) -> bool {

@@ -6,21 +6,13 @@
 use heddle_ir::{Args, BinaryOp, Block, Edge, Function, Op, Space, Terminator, Value, Var};
 
 use super::Vectorizer;
+use super::held::Held;
 use super::mask::Mask;
-use super::values::Held;
+use super::vectorizer::Label;
 use crate::analysis::{Lanes, conjuncts};
 
 /// Code with more work than this is jumped over when no lane runs it.
 const WORTH_SKIPPING: u64 = 12;
-
-/// A label or a loop's header that is open for edges.
-#[derive(Clone)]
-pub struct Label {
-    block: Block,
-    /// Absent if the lanes that arrive are those that entered the scope.
-    mask: Option<Vec<Var>>,
-    params: Vec<Vec<Var>>,
-}
 
 /// The lanes for which code is being emitted.
 #[derive(Clone)]

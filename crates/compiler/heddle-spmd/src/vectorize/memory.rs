@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::Vectorizer;
 use super::gang::Segment;
+use super::held::Held;
 use super::mask::Mask;
 use super::notes::{note_on, why_scattered};
-use super::values::Held;
 use crate::Note;
 use crate::analysis::{Cluster, Pattern, Probe, Step, Window, in_vectors};
 

@@ -6,57 +6,16 @@
 //! several products of a block have in common is stored once.
 
 use heddle_ir::{
-    Access, Args, BinaryOp, Block, CastOp, Factor, Function, IntCmp, Op, PlaceBit, Product, Slot,
-    SlotData, Space, TernaryOp, Type, Value,
+    Access, Args, BinaryOp, CastOp, Factor, IntCmp, Op, PlaceBit, Product, SlotData, Space,
+    TernaryOp, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
 use super::Vectorizer;
-use crate::analysis::first_results;
+use super::staged::Staged;
 
 /// Holds the factors of several products, and stays in the first-level cache.
 const SCRATCH_BYTES: u32 = 16 << 10;
-
-/// What the products of a region share.
-#[derive(Default)]
-pub struct Products {
-    scratch: Option<Slot>,
-    /// The `first_results` of the block in hand.
-    firsts: FxHashMap<Value, Value>,
-    /// The vectors of the latest product's sums, in the order of their places.
-    sums: Vec<Value>,
-    /// The factors that this block has left in scratch memory, by their layout and their elements.
-    staged: FxHashMap<(Factor, Args), Staged>,
-    staged_bytes: u32,
-}
-
-impl Products {
-    pub fn enter(&mut self, function: &Function, block: Block) {
-        self.firsts = first_results(function, block);
-        self.forget_factors();
-    }
-
-    fn forget_factors(&mut self) {
-        self.staged.clear();
-        self.staged_bytes = 0;
-    }
-}
-
-/// A factor in scratch memory.
-#[derive(Clone)]
-struct Staged {
-    start: Value,
-    /// Where each bit of an element's index comes from, the lowest first.
-    order: Vec<PlaceBit>,
-    /// How many elements one vector of sums needs for a term.
-    run: u32,
-}
-
-impl Staged {
-    fn index(&self, sum: usize, term: usize) -> usize {
-        self.order.iter().enumerate().map(|(index, bit)| bit.read(sum, term) << index).sum()
-    }
-}
 
 impl Vectorizer<'_, '_> {
     /// The parts of one result. The first result of a product computes them all.

@@ -3,8 +3,8 @@
 use heddle_ir::{Args, BinaryOp, CastOp, IntCmp, Op, Type, Value, WarpOp};
 
 use super::Vectorizer;
+use super::held::Held;
 use super::mask::Mask;
-use super::values::Held;
 
 impl Vectorizer<'_, '_> {
     pub(super) fn warp(&mut self, value: Value, op: WarpOp, mask: &Mask) {

@@ -4,9 +4,8 @@ use heddle_ir::BinaryOp::*;
 use heddle_ir::image::{Edge, Field, Filter, Lookup, Sampler};
 use heddle_ir::{Access, CastOp, Flags, FloatCmp, Op, Space, Type, Value};
 
-use super::Channels;
 use super::axis::Tap;
-use super::emitter::Emitter;
+use super::emitter::{Channels, Emitter};
 use super::texel::Words;
 
 /// Programs do write what they read as a texture, so texels are not taken to be constant.

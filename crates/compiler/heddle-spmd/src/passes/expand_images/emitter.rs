@@ -6,6 +6,9 @@ use heddle_ir::image::{Descriptor, Field, Kind};
 use heddle_ir::{Access, BinaryOp, Builder, CastOp, FloatCmp, Op, Space, Type, Value};
 use rustc_hash::FxHashMap;
 
+/// Red, green, blue and alpha, each as an `i32`.
+pub type Channels = [Value; 4];
+
 /// All of a descriptor. What goes unused is removed later.
 #[derive(Clone)]
 pub struct Fields {

@@ -17,10 +17,8 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::{Tracer, image_sources};
 use crate::{ImageFacts, ImageSource, Origin, edit};
-use emitter::{Emitter, Fields, load_field};
+use emitter::{Channels, Emitter, Fields, load_field};
 
-/// Red, green, blue and alpha, each as an `i32`.
-type Channels = [Value; 4];
 /// What each read gave, by its operation for the first channel and its operands.
 type Reads = FxHashMap<(ImageOp, Args), Channels>;
 

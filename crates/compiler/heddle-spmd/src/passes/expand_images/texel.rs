@@ -8,8 +8,7 @@ use heddle_ir::image::{Bits, FROM_SRGB, Number, TO_SRGB};
 use heddle_ir::{CastOp, FloatCmp, IntCmp, Op, TernaryOp, Type, Value};
 use smallvec::SmallVec;
 
-use super::Channels;
-use super::emitter::Emitter;
+use super::emitter::{Channels, Emitter};
 
 pub type Words = SmallVec<[Value; 4]>;
 

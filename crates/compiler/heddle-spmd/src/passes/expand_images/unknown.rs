@@ -3,8 +3,7 @@
 use heddle_ir::image::{HOST_IMAGE, ImageOp, Kind, MOST_OPERANDS};
 use heddle_ir::{Access, Builder, CastOp, Flags, IntCmp, Op, SlotData, Space, Type, Value};
 
-use super::Channels;
-use super::emitter::Fields;
+use super::emitter::{Channels, Fields};
 
 /// Runs the code that `emit` makes for the image's kind, which is one of `kinds`.
 pub fn for_each_kind(
