@@ -45,7 +45,8 @@ pub fn split_records(module: &mut Module) {
     }
     let records: FxHashMap<Global, (Record, i64)> = (uses.into_iter())
         .filter_map(|(variable, uses)| {
-            let size = i64::try_from(module.globals[variable].size).ok()?;
+            // Size zero names the dynamic local memory, whose records only the launch can count.
+            let size = i64::try_from(module.globals[variable].size).ok().filter(|&it| it > 0)?;
             let record = Record::of(&uses?).filter(|record| size % record.bytes == 0)?;
             Some((variable, (record, size / record.bytes)))
         })

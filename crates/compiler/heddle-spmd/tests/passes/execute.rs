@@ -9,6 +9,7 @@ use heddle_ir::image::{Descriptor, Encoding, Format, Order, Sampler};
 use heddle_spmd::GroupProgram;
 
 const WORDS: u32 = 4096;
+const DYNAMIC_LOCAL_BYTES: u64 = 256;
 /// The blocks that may be entered before a kernel is taken to hang.
 const MAX_STEPS: u64 = 500_000;
 
@@ -41,7 +42,7 @@ fn launch(
     let mut launch = Launch {
         grid,
         group_count: grid.group_count(),
-        dynamic_local_size: 0,
+        dynamic_local_size: DYNAMIC_LOCAL_BYTES,
         next_group_distance: 1,
         globals: table.as_ptr(),
         host_context: std::ptr::null_mut(),
@@ -70,7 +71,7 @@ pub fn groups(program: &GroupProgram, source: &Module, grid: Grid, calls: [u64; 
         accessible.extend([
             arguments,
             launch,
-            memory - margin..memory + program.memory_size + margin,
+            memory - margin..memory + program.memory_size + DYNAMIC_LOCAL_BYTES + margin,
         ]);
         let mut interpreter = Interpreter::new(&program.module);
         (interpreter.accessible, interpreter.max_steps) = (Some(accessible), MAX_STEPS);
