@@ -5,9 +5,9 @@
 //! writes. Here the first gang would write before the second had read. A barrier that all
 //! work-items reach together changes no legal kernel's result, so a wrong guess only costs time.
 
-use heddle_ir::{Block, EntitySet, Function, Inst, Op, Type, Value, WarpOp};
+use heddle_ir::{Block, EntitySet, Function, Inst, Meeting, Op, Type, Value, WarpOp};
 
-use crate::analysis::{Analyzed, Footprint, Lanes, Scope};
+use crate::analysis::{Analyzed, Footprint, Lanes, Scope, uncertain_meetings};
 
 /// Before the instruction with this index, or at the end of the block.
 type Place = (Block, usize);
@@ -30,6 +30,12 @@ pub fn finish_reads(function: &mut Function, scope: Scope) {
     let mut writes = footprints(|op| matches!(op, Op::Store(_)));
     writes.retain(|(_, write)| reads.iter().any(|(_, read)| read.overlaps(write)));
     if writes.is_empty() {
+        return;
+    }
+
+    // Lanes that meet from two different warp operations must not be parted by a barrier.
+    let apart = uncertain_meetings(function, scope.extent[0]);
+    if apart.iter().any(|inst| matches!(function[inst].op, Op::Warp(_, Meeting::Named))) {
         return;
     }
 
