@@ -19,7 +19,8 @@ pub fn combining_op(code: &Analyzed, atomic: Value) -> Option<BinaryOp> {
         And | Or | Xor | UMin | UMax | SMin | SMax => code.uses(atomic) == 0,
         _ => false,
     };
-    (combines && code.shape(inst.args[0]).is_uniform()).then_some(op)
+    // A constant has 64 bits, so wider lanes that are off could not be made neutral.
+    (combines && inst.ty.bits() <= 64 && code.shape(inst.args[0]).is_uniform()).then_some(op)
 }
 
 impl Vectorizer<'_, '_> {
@@ -101,7 +102,7 @@ impl Vectorizer<'_, '_> {
     }
 }
 
-/// The bits of the operand that leaves the other unchanged.
+/// The bits of the operand that leaves the other unchanged, for a type of at most 64 bits.
 pub fn neutral(op: BinaryOp, ty: Type) -> u64 {
     use BinaryOp::*;
     let sign = 1 << (ty.bits() - 1);
