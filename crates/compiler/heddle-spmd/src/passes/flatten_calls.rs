@@ -4,7 +4,7 @@
 //! a recursive one cannot be. Here each is copied into the kernel, a call becomes a jump, and a
 //! return goes back to the site that its *frame* names. Frames lie on a stack in private memory, and
 //! also hold the function's objects and, during a call, its live values. Recursion has then become
-//! a loop like any other.
+//! a loop like any other. The same serves functions whose objects `Op::IsIn` must recognize.
 //!
 //! Each call that the kernel itself makes has its own copies. A shared one would seem to return from
 //! a later call to an earlier one, and so put the barriers between them into a loop whose trips
@@ -40,6 +40,19 @@ pub fn waiting_functions(module: &Module) -> EntitySet<FuncId> {
     with_callers(module, module.functions.keys().filter(waits_itself))
 }
 
+/// The functions that have private objects, and their callers, if the program asks whether some
+/// pointer is private. That is judged by the address, so no object may stay on the thread's stack.
+fn functions_with_tested_objects(module: &Module) -> EntitySet<FuncId> {
+    let asks = |function: &Function| {
+        function.insts().into_iter().any(|inst| function[inst].op == Op::IsIn(Space::Private))
+    };
+    if !module.functions.values().any(asks) {
+        return EntitySet::new();
+    }
+    let has_objects = |&id: &FuncId| !module.functions[id].slots.is_empty();
+    with_callers(module, module.functions.keys().filter(has_objects))
+}
+
 fn is_recursive(module: &Module, id: FuncId) -> bool {
     reachable_functions(module, id)[1..].contains(&id)
 }
@@ -49,6 +62,7 @@ pub fn flatten_calls(module: &mut Module, kernel: FuncId) {
         return;
     }
     let mut flattened = waiting_functions(module);
+    flattened.extend(functions_with_tested_objects(module).iter());
     flattened.remove(kernel);
     if flattened.is_empty() {
         return;
