@@ -1,7 +1,7 @@
 //! Converts between a texel's bits and its channels.
 
 use half::f16;
-use heddle_ir::image::{Bits, FROM_SRGB, Format, Number, TO_SRGB};
+use heddle_ir::image::{BitField, FROM_SRGB, Format, Number, TO_SRGB};
 
 use crate::Channels;
 
@@ -25,7 +25,7 @@ pub fn encode(format: Format, channels: Channels) -> u128 {
     })
 }
 
-fn integer(bits: Bits, texel: u128) -> u32 {
+fn integer(bits: BitField, texel: u128) -> u32 {
     let spare = 32 - bits.count;
     let high = ((texel >> bits.first) as u32) << spare;
     match bits.number {
@@ -35,7 +35,7 @@ fn integer(bits: Bits, texel: u128) -> u32 {
 }
 
 /// A channel as filters blend it: a normalized one is not yet divided.
-pub fn unscaled(bits: Bits, texel: u128) -> f32 {
+pub fn unscaled(bits: BitField, texel: u128) -> f32 {
     let integer = integer(bits, texel);
     match bits.number {
         Number::Float if bits.count == 16 => f16::from_bits(integer as u16).to_f32(),
@@ -50,11 +50,11 @@ pub fn unscaled(bits: Bits, texel: u128) -> f32 {
     }
 }
 
-pub fn scaled(bits: Bits, unscaled: f32) -> f32 {
+pub fn scaled(bits: BitField, unscaled: f32) -> f32 {
     bits.scale().map_or(unscaled, |[high, low]| unscaled * high + unscaled * low)
 }
 
-fn narrowed(bits: Bits, channel: u32) -> u32 {
+fn narrowed(bits: BitField, channel: u32) -> u32 {
     let (float, greatest) = (f32::from_bits(channel), bits.greatest());
     let within = |least: f32| if float.is_nan() { 0.0 } else { float.clamp(least, 1.0) };
     let unrounded = match bits.number {

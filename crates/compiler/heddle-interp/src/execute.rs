@@ -6,7 +6,7 @@ use heddle_ir::{Access, CastOp, Flags, Inst, Op, Space, Terminator, Type};
 
 use crate::aliases::{UNRESTRICTED, origin};
 use crate::arithmetic::{binary, cast, compare, regroup, ternary, unary, wrap};
-use crate::frame::{Frame, Lanes};
+use crate::frame::{Frame, LaneBits};
 use crate::memory::apply_atomic;
 use crate::object::Object;
 use crate::thread::{Pause, Thread};
@@ -78,7 +78,7 @@ impl<'a> Thread<'a> {
                 return Ok(frame.follow(if frame.lane(*condition, 0) != 0 { yes } else { no }));
             }
             Terminator::Return(value) => frame.gather(value.as_slice()),
-            Terminator::Stop => Lanes::new(),
+            Terminator::Stop => LaneBits::new(),
             Terminator::Resume(..) => return Err(Error::Unsupported("resume".to_owned())),
         };
         self.frames.pop();
@@ -107,7 +107,7 @@ impl<'a> Thread<'a> {
         let frame = self.frame();
         let lanes = |index: usize| frame.lanes(inst.args[index]);
         let operand_type = |index: usize| frame.code.function[inst.args[index]].ty;
-        let mut result = Lanes::new();
+        let mut result = LaneBits::new();
         match &inst.op {
             Op::Call(callee) => {
                 let (code, junk) = (&self.interpreter.functions[*callee], self.interpreter.junk());
@@ -207,7 +207,7 @@ impl<'a> Thread<'a> {
                 origin(arg(0)) | Bits::from((arg(0) as u64).wrapping_add(distance))
             }
             Op::Math(name) => {
-                sleef::call(name, ty, &args().collect::<Lanes>()).ok_or_else(unsupported)?
+                sleef::call(name, ty, &args().collect::<LaneBits>()).ok_or_else(unsupported)?
             }
             Op::Splat => arg(0),
             Op::Surely | Op::Fence(_) | Op::Prefetch => 0,
@@ -232,9 +232,9 @@ impl<'a> Thread<'a> {
             }
             Op::MemCopy => return self.copy(arg(0), arg(1), arg(2) as u64).map(|()| None),
             Op::MemFill => return self.fill(arg(0), arg(1) as u8, arg(2) as u64).map(|()| None),
-            Op::Image(op) => self.image(*op, &args().collect::<Lanes>())?,
+            Op::Image(op) => self.image(*op, &args().collect::<LaneBits>())?,
             Op::CallHost(name) if **name == *HOST_IMAGE => {
-                return self.image_on_host(&args().collect::<Lanes>()).map(|()| None);
+                return self.image_on_host(&args().collect::<LaneBits>()).map(|()| None);
             }
             Op::CallHost(name) if **name == *HOST_YIELD => 0,
             Op::CallHost(name) if **name == *HOST_STACK_OVERFLOW => {

@@ -11,7 +11,7 @@ use crate::arithmetic::wrap;
 use crate::object::Object;
 
 /// The lanes of one value, or of several in a row.
-pub type Lanes = SmallVec<[Bits; 16]>;
+pub type LaneBits = SmallVec<[Bits; 16]>;
 
 /// What all calls of a function share.
 pub struct Prepared<'a> {
@@ -55,7 +55,7 @@ pub struct Frame<'a> {
     pub code: &'a Prepared<'a>,
     registers: Vec<Bits>,
     pub slots: PrimaryMap<Slot, Object>,
-    pub vars: SecondaryMap<Var, Lanes>,
+    pub vars: SecondaryMap<Var, LaneBits>,
     pub block: Block,
     /// The index of the next instruction in the block.
     pub next: usize,
@@ -91,7 +91,7 @@ impl<'a> Frame<'a> {
             }
         }
         for (var, &ty) in &function.vars {
-            frame.vars[var] = Lanes::from_elem(wrap(ty, junk), ty.lanes as usize);
+            frame.vars[var] = LaneBits::from_elem(wrap(ty, junk), ty.lanes as usize);
         }
         frame.assign(function.params(), arguments);
         frame
@@ -113,8 +113,8 @@ impl<'a> Frame<'a> {
         }
     }
 
-    pub fn gather(&self, values: &[Value]) -> Lanes {
-        let mut all = Lanes::new();
+    pub fn gather(&self, values: &[Value]) -> LaneBits {
+        let mut all = LaneBits::new();
         values.iter().for_each(|&value| all.extend_from_slice(self.lanes(value)));
         all
     }

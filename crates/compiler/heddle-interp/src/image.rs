@@ -8,7 +8,7 @@ use crate::thread::Thread;
 use crate::{Bits, Error};
 
 /// Keeps the first access that failed.
-struct Checked<'t, 'a> {
+struct CheckedTexels<'t, 'a> {
     thread: &'t Thread<'a>,
     outcome: Result<(), Error>,
 }
@@ -17,7 +17,7 @@ fn type_of(bytes: u32) -> Type {
     Type::int(8 * bytes).expect("a texel's size is a power of two")
 }
 
-impl Checked<'_, '_> {
+impl CheckedTexels<'_, '_> {
     fn keep<T: Default>(&mut self, outcome: Result<T, Error>) -> T {
         outcome.unwrap_or_else(|error| {
             self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(Err(error));
@@ -26,7 +26,7 @@ impl Checked<'_, '_> {
     }
 }
 
-impl Texels for Checked<'_, '_> {
+impl Texels for CheckedTexels<'_, '_> {
     fn load(&mut self, address: u64, bytes: u32) -> u128 {
         self.keep(self.thread.load(type_of(bytes), address.into(), 1))
     }
@@ -64,7 +64,7 @@ impl Thread<'_> {
         // SAFETY: as in `load`, and any bits make a descriptor.
         let image = unsafe { self.reach(image, size, align, false)?.cast::<Descriptor>().read() };
         let operands: Vec<u32> = operands.iter().map(|&bits| bits as u32).collect();
-        let mut memory = Checked { thread: self, outcome: Ok(()) };
+        let mut memory = CheckedTexels { thread: self, outcome: Ok(()) };
         let channels = perform(op, &image, &operands, &mut memory);
         memory.outcome.map(|()| channels)
     }

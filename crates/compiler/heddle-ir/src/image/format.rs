@@ -64,7 +64,7 @@ pub enum Number {
 
 /// Where one channel lies in a texel that is read as a little-endian number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Bits {
+pub struct BitField {
     pub first: u32,
     pub count: u32,
     pub number: Number,
@@ -187,7 +187,7 @@ impl Format {
 
     /// Red, green, blue and alpha. One that is not stored reads as zero, but alpha as one. Where
     /// several share their bits, a write stores the first.
-    pub fn channels(self) -> [Option<Bits>; 4] {
+    pub fn channels(self) -> [Option<BitField>; 4] {
         let places = self.order.places();
         std::array::from_fn(|channel| {
             let place = places[channel]?;
@@ -199,7 +199,7 @@ impl Format {
                 Number::Srgb if channel == 3 => Number::Unorm,
                 number => number,
             };
-            Some(Bits { first, count, number })
+            Some(BitField { first, count, number })
         })
     }
 
@@ -213,7 +213,7 @@ impl Format {
     }
 }
 
-impl Bits {
+impl BitField {
     /// The greatest integer that the bits hold.
     pub fn greatest(self) -> u32 {
         let is_signed = matches!(self.number, Number::Snorm | Number::Sint);

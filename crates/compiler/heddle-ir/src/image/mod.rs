@@ -9,7 +9,7 @@ mod operation;
 mod sampler;
 
 pub use descriptor::{Descriptor, Field, Kind};
-pub use format::{Bits, Encoding, Format, Number, Order};
+pub use format::{BitField, Encoding, Format, Number, Order};
 pub use operation::{HOST_IMAGE, ImageOp, MOST_OPERANDS};
 pub use sampler::{Edge, Filter, Lookup, Sampler};
 

@@ -85,19 +85,20 @@ fn check_function(module: Option<&Module>, function: &Function) -> Checked {
     require(aligned, "a slot's alignment is not a power of two")?;
 
     let graph = function.graph();
-    let mut homes = SecondaryMap::<Value, Option<Block>>::new();
+    let mut defined_in = SecondaryMap::<Value, Option<Block>>::new();
     for &block in graph.order() {
         let data = &function[block];
         for &value in data.params.iter().chain(&data.insts) {
             require(function.values.is_valid(value), "a block lists no value")?;
-            if homes[value].replace(block).is_some() {
+            if defined_in[value].replace(block).is_some() {
                 return Err(format!("`{}` is listed twice", function[value].op));
             }
         }
     }
 
     let dominators = Dominators::new(&graph);
-    let mut checker = Checker { module, function, dominators, homes, passed: EntitySet::new() };
+    let mut checker =
+        Checker { module, function, dominators, defined_in, passed: EntitySet::new() };
     graph.order().iter().try_for_each(|&block| checker.check_block(block))
 }
 
@@ -106,7 +107,7 @@ struct Checker<'a> {
     function: &'a Function,
     dominators: Dominators,
     /// The block that lists each value.
-    homes: SecondaryMap<Value, Option<Block>>,
+    defined_in: SecondaryMap<Value, Option<Block>>,
     /// The values defined so far, in reverse postorder.
     passed: EntitySet<Value>,
 }
@@ -167,7 +168,7 @@ impl Checker<'_> {
         let inst = self.function.values.get(value).ok_or("an operand is no value")?;
         let ty = inst.ty;
         require(ty != Type::VOID, "an operand has no result")?;
-        match (&inst.op, self.homes[value]) {
+        match (&inst.op, self.defined_in[value]) {
             (Op::Const(bits), _) => require(ty.wrap(*bits) == *bits, "a constant is too wide"),
             (Op::ConstLanes(lanes), _) => {
                 let fits = lanes.iter().all(|&bits| ty.wrap(bits) == bits);

@@ -5,11 +5,11 @@ use heddle_ir::{Block, Function, SecondaryMap, Value};
 
 /// The block of each instruction and parameter. Constants have none.
 pub fn defining_blocks(function: &Function, graph: &Graph) -> SecondaryMap<Value, Option<Block>> {
-    let mut homes = SecondaryMap::new();
+    let mut defined_in = SecondaryMap::new();
     for &block in graph.order() {
         for &value in function[block].params.iter().chain(&function[block].insts) {
-            homes[value] = Some(block);
+            defined_in[value] = Some(block);
         }
     }
-    homes
+    defined_in
 }

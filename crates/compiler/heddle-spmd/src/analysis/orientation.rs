@@ -16,7 +16,7 @@ const TEXEL_BYTES: u64 = 4;
 const TRIPS: u64 = 8;
 
 /// What a step along each of the first two dimensions adds to a value.
-type Strides = SecondaryMap<Value, [Option<i64>; 2]>;
+type IdSteps = SecondaryMap<Value, [Option<i64>; 2]>;
 
 pub struct Orientation {
     /// Whether lanes should run along the second dimension, and not the first.
@@ -29,7 +29,7 @@ pub struct Orientation {
 pub fn orientation(function: &Function) -> Orientation {
     let graph = function.graph();
     let loops = Loops::new(&graph, &Dominators::new(&graph));
-    let mut strides = Strides::with_default([Some(0); 2]);
+    let mut strides = IdSteps::with_default([Some(0); 2]);
     // For lanes along each dimension: how many accesses are gathers, whether one is a column,
     // and whether one crosses the rows of a flat image.
     let (mut gathers, mut columns, mut slants) = ([0; 2], [false; 2], [false; 2]);
@@ -67,7 +67,7 @@ pub fn orientation(function: &Function) -> Orientation {
 }
 
 /// For an access, how far it is from that of the next work-item along each dimension.
-fn bytes_apart(inst: &Inst, strides: &Strides) -> Option<[u64; 2]> {
+fn bytes_apart(inst: &Inst, strides: &IdSteps) -> Option<[u64; 2]> {
     let apart = |value: Value| strides[value].map(|it| it.map_or(u64::MAX, i64::unsigned_abs));
     let Some(&column) = coordinates(inst).first() else {
         return inst.op.access().map(|_| apart(inst.args[0]));
@@ -77,7 +77,7 @@ fn bytes_apart(inst: &Inst, strides: &Strides) -> Option<[u64; 2]> {
 }
 
 /// Whether the next work-item along a dimension accesses another row of an image.
-fn changes_row(inst: &Inst, strides: &Strides, dimension: usize) -> bool {
+fn changes_row(inst: &Inst, strides: &IdSteps, dimension: usize) -> bool {
     coordinates(inst).iter().skip(1).any(|&coordinate| strides[coordinate][dimension] != Some(0))
 }
 

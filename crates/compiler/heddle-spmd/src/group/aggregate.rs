@@ -25,7 +25,7 @@ pub fn aggregate(
     }
     let ends = versions.ends(b, &arguments);
     let (main, fallback) = versions.choose(target);
-    let mut loops = Loops { stage, arguments: &arguments, target, notes: stage.notes.clone() };
+    let mut loops = GangLoops { stage, arguments: &arguments, target, notes: stage.notes.clone() };
     loops.all_gangs(b, main, fallback, ends);
 
     let (function, mut notes) = (&stage.function, loops.notes);
@@ -63,7 +63,7 @@ fn run_prologue(b: &mut Builder, prologue: &Function, stage: &Stage, arguments: 
     }
 }
 
-struct Loops<'a> {
+struct GangLoops<'a> {
     stage: &'a Stage,
     arguments: &'a [Value],
     target: Target,
@@ -72,7 +72,7 @@ struct Loops<'a> {
 
 type Span = ([Value; 3], [Value; 3]);
 
-impl Loops<'_> {
+impl GangLoops<'_> {
     fn all_gangs(
         &mut self,
         b: &mut Builder,

@@ -59,23 +59,23 @@ pub fn budget_waits(function: &mut Function) {
 
 fn waits(function: &Function) -> Vec<Wait> {
     let structure = Structure::new(function);
-    let survey = Survey {
+    let budgeter = Budgeter {
         function,
         observations: observations(function, &structure.graph),
         defined_in: defining_blocks(function, &structure.graph),
         structure: &structure,
     };
-    waiting_loops(function, &structure).into_iter().filter_map(|this| survey.wait(this)).collect()
+    waiting_loops(function, &structure).into_iter().filter_map(|this| budgeter.wait(this)).collect()
 }
 
-struct Survey<'a> {
+struct Budgeter<'a> {
     function: &'a Function,
     structure: &'a Structure<'a>,
     observations: EntitySet<Value>,
     defined_in: SecondaryMap<Value, Option<Block>>,
 }
 
-impl Survey<'_> {
+impl Budgeter<'_> {
     /// Nothing if the loop yields on every trip already.
     fn wait(&self, this: Loop) -> Option<Wait> {
         let (function, data) = (self.function, &self.structure.loops.all[this]);

@@ -60,7 +60,7 @@ pub fn count_barriers(function: &mut Function, warp_size: u32, memory: &mut Grou
     let is_counted = |barrier: Barrier| partial.iter().any(|&p| barrier.may_share_number(p));
     let counts_all =
         |&barrier: &Barrier| is_counted(barrier) && barrier.count.is_none_or(|n| n == 0);
-    let counter = Counter {
+    let counted = CountedBarriers {
         warp_size,
         states: memory.allocate_zeroed(u64::from(NUMBERED_BARRIERS) * STATE_BYTES as u64),
         returns: (barriers.iter().any(counts_all))
@@ -70,13 +70,13 @@ pub fn count_barriers(function: &mut Function, warp_size: u32, memory: &mut Grou
         let barrier = Barrier::of(b.function, inst).filter(|&barrier| is_counted(barrier))?;
         let zero = b.int(Type::I32, 0);
         let [number, count] = [0, 1].map(|i| b.function[inst].args.get(i).copied().unwrap_or(zero));
-        counter.pass(b, number, count, barrier.waits);
+        counted.pass(b, number, count, barrier.waits);
         Some(b.function.undef(Type::VOID))
     });
-    counter.count_returns(function);
+    counted.count_returns(function);
 }
 
-struct Counter {
+struct CountedBarriers {
     warp_size: u32,
     states: u64,
     /// If some barrier waits for all that have not returned, the offset of a bit for each warp that
@@ -104,7 +104,7 @@ fn group_size(b: &mut Builder) -> Value {
     b.binary(BinaryOp::Mul, plane, z)
 }
 
-impl Counter {
+impl CountedBarriers {
     fn warp_of(&self, b: &mut Builder, item: Value) -> Value {
         b.binary_imm(BinaryOp::LShr, item, self.warp_size.ilog2().into())
     }
@@ -156,7 +156,7 @@ impl Counter {
         let has_enough = b.compare(IntCmp::UGe, arrived, count);
         let has_all = self.has_all(b, warps);
         let opens = b.select(is_counted, has_enough, has_all);
-        Counter::update(b, state, opens, [round, arrived, warps]);
+        CountedBarriers::update(b, state, opens, [round, arrived, warps]);
         round
     }
 
@@ -196,7 +196,7 @@ impl Counter {
             let opens = b.binary(BinaryOp::And, is_for_all, has_all);
             b.continue_if(opens, idle);
             let yes = b.bool(true);
-            Counter::update(b, state, yes, [round, round, warps]);
+            CountedBarriers::update(b, state, yes, [round, round, warps]);
             b.jump(over, &[]);
             b.block = idle;
         }

@@ -10,7 +10,7 @@ use heddle_ir::{Block, EntitySet, Function, Inst, Meeting, Op, Type, Value, Warp
 use crate::analysis::{Analyzed, Footprint, Lanes, Scope, uncertain_meetings};
 
 /// Before the instruction with this index, or at the end of the block.
-type Place = (Block, usize);
+type Point = (Block, usize);
 
 /// Takes and leaves a normalized function, whose waits have their yields.
 pub fn finish_reads(function: &mut Function, scope: Scope) {
@@ -40,7 +40,7 @@ pub fn finish_reads(function: &mut Function, scope: Scope) {
     }
 
     let code = Analyzed::new(function, scope);
-    let mut places: Vec<Place> = Vec::new();
+    let mut places: Vec<Point> = Vec::new();
     for block in code.blocks() {
         for (index, inst) in function[block].insts.iter().enumerate() {
             let Some((_, write)) = writes.iter().find(|(store, _)| store == inst) else { continue };
@@ -59,7 +59,7 @@ pub fn finish_reads(function: &mut Function, scope: Scope) {
 }
 
 /// The latest place on every way to this one that all work-items reach together.
-fn last_place_together(code: &Analyzed, mut place: Place) -> Place {
+fn last_place_together(code: &Analyzed, mut place: Point) -> Point {
     while code.uniformity.lanes(place.0) != Lanes::ALL
         && let Some(above) = code.structure.dominators.parent(place.0)
     {
@@ -70,7 +70,7 @@ fn last_place_together(code: &Analyzed, mut place: Place) -> Place {
 
 /// The instructions from which a place is reached without any barrier, old or `added`. A warp's
 /// counts too: with it a program shows that only that warp uses the memory.
-fn unordered_before(code: &Analyzed, place: Place, added: &[Place]) -> EntitySet<Value> {
+fn unordered_before(code: &Analyzed, place: Point, added: &[Point]) -> EntitySet<Value> {
     let function = code.function;
     let (mut found, mut entered, mut pending) = (EntitySet::new(), EntitySet::new(), vec![place]);
     'paths: while let Some((block, end)) = pending.pop() {

@@ -25,7 +25,7 @@ pub fn hold_sums(function: &mut Function, scope: Scope) {
     let first_var = function.vars.next_key();
     for inner in InnerLoop::all(&code, MOST_INSTRUCTIONS) {
         if let Some(streams) = Stream::all(&inner)
-            && let Some(plan) = Plan::new(&inner, &streams)
+            && let Some(plan) = SumPlan::new(&inner, &streams)
         {
             plan.apply(function);
         }
@@ -36,7 +36,7 @@ pub fn hold_sums(function: &mut Function, scope: Scope) {
     }
 }
 
-struct Plan<'a> {
+struct SumPlan<'a> {
     inner: &'a InnerLoop<'a>,
     /// The streams whose places are held: the sums, and what is only loaded and no store changes.
     held: Vec<&'a Stream>,
@@ -45,7 +45,7 @@ struct Plan<'a> {
 }
 
 /// A place in a register.
-struct Held {
+struct HeldPlace {
     address: Value,
     member: Member,
     var: Var,
@@ -68,8 +68,8 @@ fn can_be_held(inner: &InnerLoop, stream: &Stream) -> bool {
         && members().all(|a| members().all(|b| same_place(a, b) || is_beside(a, b)))
 }
 
-impl<'a> Plan<'a> {
-    fn new(inner: &'a InnerLoop<'a>, streams: &'a [Stream]) -> Option<Plan<'a>> {
+impl<'a> SumPlan<'a> {
+    fn new(inner: &'a InnerLoop<'a>, streams: &'a [Stream]) -> Option<SumPlan<'a>> {
         let rivals = |stream: &'a Stream| {
             streams
                 .iter()
@@ -94,7 +94,11 @@ impl<'a> Plan<'a> {
                 && rivals(stream).all(|other| !other.stores() || is_among(&sums, other))
         };
         let held = sums.iter().copied().chain(streams.iter().filter(is_unchanged)).collect();
-        (!sums.is_empty() && tests.len() <= MOST_COMPARISONS).then_some(Plan { inner, held, tests })
+        (!sums.is_empty() && tests.len() <= MOST_COMPARISONS).then_some(SumPlan {
+            inner,
+            held,
+            tests,
+        })
     }
 
     fn apply(&self, function: &mut Function) {
@@ -134,7 +138,7 @@ impl<'a> Plan<'a> {
         &self,
         b: &mut Builder,
         arguments: &[Value],
-    ) -> (FxHashMap<Value, usize>, Vec<Held>) {
+    ) -> (FxHashMap<Value, usize>, Vec<HeldPlace>) {
         let (mut places, mut held) = (FxHashMap::default(), Vec::new());
         let mut first = edit::on_trip(self.inner, arguments);
         for stream in &self.held {
@@ -157,7 +161,7 @@ impl<'a> Plan<'a> {
                     b.set(flag, no);
                     flag
                 });
-                held.push(Held { address, member, var, is_changed, is_sum });
+                held.push(HeldPlace { address, member, var, is_changed, is_sum });
             }
         }
         (places, held)
@@ -168,7 +172,7 @@ impl<'a> Plan<'a> {
         &self,
         function: &mut Function,
         places: &FxHashMap<Value, usize>,
-        held: &[Held],
+        held: &[HeldPlace],
     ) -> Block {
         let (source, blocks) = (self.inner.function, &self.inner.data.blocks);
         let mut copier = Copier::within(source);
@@ -193,7 +197,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-impl Held {
+impl HeldPlace {
     fn store(&self, b: &mut Builder) {
         let after = self.is_changed.map(|flag| {
             let (is_changed, after) = (b.get(flag), b.function.add_block());

@@ -19,7 +19,7 @@ use crate::memory::{GroupMemory, ItemArray};
 
 /// Operations of one kind can answer each other.
 #[derive(Clone, Debug, PartialEq)]
-struct Kind {
+struct RequestKind {
     /// The operation for each result. Only a product has several, and one meeting gives them all.
     ops: Vec<WarpOp>,
     result: Type,
@@ -27,9 +27,9 @@ struct Kind {
     operands: Vec<Type>,
 }
 
-impl Kind {
+impl RequestKind {
     /// An operation's kind, and which of the results it gives.
-    fn of(function: &Function, value: Value) -> Option<(Kind, usize)> {
+    fn of(function: &Function, value: Value) -> Option<(RequestKind, usize)> {
         let inst = &function[value];
         let Op::Warp(op, _) = inst.op else { return None };
         let operands = inst.args.iter().map(|&arg| function[arg].ty).collect();
@@ -40,7 +40,7 @@ impl Kind {
             }
             _ => (vec![op], 0),
         };
-        Some((Kind { ops, result: inst.ty, operands }, index))
+        Some((RequestKind { ops, result: inst.ty, operands }, index))
     }
 
     /// Makes the operations among the lanes that are on.
@@ -60,7 +60,7 @@ pub struct Mailboxes {
 }
 
 struct Mailbox {
-    kind: Kind,
+    kind: RequestKind,
     operands: Vec<ItemArray>,
     results: Vec<ItemArray>,
 }
@@ -81,7 +81,8 @@ pub fn meet_lanes(
         blocks.into_iter().flat_map(|block| first_results(function, block)).collect();
     let mut answers = FxHashMap::<Value, Vec<Value>>::default();
     edit::rewrite(function, |b, value| {
-        let (kind, index) = Kind::of(b.function, value).filter(|_| uncertain.contains(value))?;
+        let (kind, index) =
+            RequestKind::of(b.function, value).filter(|_| uncertain.contains(value))?;
         if let Some(results) = firsts.get(&value).and_then(|first| answers.get(first)) {
             return Some(results[index]);
         }
@@ -130,7 +131,7 @@ impl Mailboxes {
     fn ask(
         &mut self,
         b: &mut Builder,
-        kind: Kind,
+        kind: RequestKind,
         operands: &[Value],
         layout: &Layout,
         memory: &mut GroupMemory,

@@ -81,7 +81,7 @@ fn close_loops(function: &mut Function) -> bool {
         }
     }
 
-    let homes = defining_blocks(function, &graph);
+    let defined_in = defining_blocks(function, &graph);
     let mut vars = FxHashMap::<Value, Var>::default();
     let mut leaving = SecondaryMap::<_, Vec<Value>>::new();
     let users = graph.order().iter().map(|&block| (block, Some(block)));
@@ -89,7 +89,7 @@ fn close_loops(function: &mut Function) -> bool {
         let data = &function[block];
         let operands = data.insts.iter().flat_map(|&inst| function[inst].args.iter().copied());
         for value in operands.chain(data.terminator.operands()).collect::<Vec<_>>() {
-            let Some(home) = homes[value] else { continue };
+            let Some(home) = defined_in[value] else { continue };
             let Some(inner) = loops.innermost(home) else { continue };
             if !inside.is_some_and(|block| loops.contains(inner, block)) {
                 vars.entry(value).or_insert_with(|| {
@@ -103,7 +103,7 @@ fn close_loops(function: &mut Function) -> bool {
     let mut writes = Vec::new();
     for (source, index, exit, outermost) in exits {
         for &value in &leaving[outermost] {
-            if homes[value].is_some_and(|home| dominators.dominates(home, source)) {
+            if defined_in[value].is_some_and(|home| dominators.dominates(home, source)) {
                 function[source].terminator.edges_mut()[index].args.push(value);
                 writes.push((exit, vars[&value], function.add_param(exit, function[value].ty)));
             }

@@ -25,12 +25,12 @@ const CACHE_LINE: i64 = 64;
 pub fn prefetch_ahead(function: &mut Function, scope: Scope) {
     let source = function.clone();
     let code = Analyzed::new(&source, scope);
-    let homes = defining_blocks(&source, &code.structure.graph);
+    let defined_in = defining_blocks(&source, &code.structure.graph);
     let has_bursts = code.insts().any(|inst| source[inst].op == Op::Barrier);
     let mut covered = FxHashSet::default();
     for block in code.blocks() {
         let is_at_hand = |value: Value| {
-            homes[value].is_none_or(|home| {
+            defined_in[value].is_none_or(|home| {
                 home != block && code.structure.dominators.dominates(home, block)
             })
         };

@@ -14,7 +14,7 @@ use crate::edit;
 /// The gang is not chosen yet. What is not guessed for so few lanes is not for more.
 const GUESSED_WIDTH: u32 = 4;
 
-struct Counter {
+struct IdCounter {
     header: Block,
     param: Value,
     start: Value,
@@ -31,7 +31,7 @@ struct Exit {
     is_stepped: bool,
 }
 
-impl Counter {
+impl IdCounter {
     fn stepped(&self, b: &mut Builder, sum: Value) -> Value {
         self.steps.iter().fold(sum, |sum, (op, by)| match *op {
             Op::Offset(scale) => {
@@ -82,7 +82,7 @@ pub fn split_inductions(function: &mut Function, scope: Scope) {
     remove_unused(function);
 }
 
-fn counters(code: &Analyzed) -> Vec<Counter> {
+fn counters(code: &Analyzed) -> Vec<IdCounter> {
     let (function, graph) = (code.function, &code.structure.graph);
     let mut found = Vec::new();
     for data in code.structure.loops.all.values().rev() {
@@ -100,7 +100,7 @@ fn counters(code: &Analyzed) -> Vec<Counter> {
                 _ => Guess::of(code, arg(entering, index), GUESSED_WIDTH).is_some(),
             };
             if gains && let Some(steps) = steps(code, param, arg(back, index)) {
-                found.push(Counter {
+                found.push(IdCounter {
                     header: data.header,
                     param,
                     start: arg(entering, index),

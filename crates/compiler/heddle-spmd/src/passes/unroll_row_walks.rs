@@ -27,7 +27,7 @@ pub fn unroll_row_walks(function: &mut Function, scope: Scope, width: u32) {
     let code = Analyzed::new(&source, scope);
     let mut changed = false;
     for inner in InnerLoop::all(&code, MOST_INSTRUCTIONS) {
-        if let Some(walk) = Walk::of(&inner)
+        if let Some(walk) = RowWalk::of(&inner)
             && let Some(trips) = walk.trips_for_a_block(width)
         {
             walk.unroll(function, trips);
@@ -39,7 +39,7 @@ pub fn unroll_row_walks(function: &mut Function, scope: Scope, width: u32) {
     }
 }
 
-struct Walk<'a> {
+struct RowWalk<'a> {
     inner: &'a InnerLoop<'a>,
     counter: Counter,
     streams: Vec<Stream>,
@@ -47,10 +47,10 @@ struct Walk<'a> {
     steps: FxHashMap<Value, Option<i64>>,
 }
 
-impl<'a> Walk<'a> {
-    fn of(inner: &'a InnerLoop<'a>) -> Option<Walk<'a>> {
+impl<'a> RowWalk<'a> {
+    fn of(inner: &'a InnerLoop<'a>) -> Option<RowWalk<'a>> {
         let counter = inner.counter.filter(|it| it.step <= BLOCK && inner.is_straight())?;
-        let walk = Walk { inner, counter, streams: Stream::all(inner)?, steps: steps(inner) };
+        let walk = RowWalk { inner, counter, streams: Stream::all(inner)?, steps: steps(inner) };
         (walk.has_regular_ends() && walk.stores_can_wait()).then_some(walk)
     }
 

@@ -13,7 +13,7 @@ pub struct Costs {
     pub latency: Latency,
     pub registers: Registers,
     pub overlap: Overlap,
-    pub divergence: Divergence,
+    pub divergence: IdleLanes,
     pub code_size: CodeSize,
 }
 
@@ -129,7 +129,7 @@ pub struct Overlap {
 }
 
 /// The work that lanes which are off add to masked code, as a share of it.
-pub struct Divergence {
+pub struct IdleLanes {
     /// For each doubling of a gang's lanes. *Estimate.*
     pub per_doubling: f64,
     /// For each of its parts. *Estimate.*
@@ -203,7 +203,7 @@ pub const QUICK_GATHERS: Costs = Costs {
         reload: 1.0,
     },
     overlap: Overlap { window: 40.0, unhidden_share: 0.25 },
-    divergence: Divergence { per_doubling: 0.1, per_part: 0.02 },
+    divergence: IdleLanes { per_doubling: 0.1, per_part: 0.02 },
     code_size: CodeSize {
         loop_over_lanes: 40.0,
         access_per_lane: 3.0,

@@ -37,7 +37,7 @@ pub fn vectorize_trips(group: &mut Function, reports: &mut [RegionReport], targe
     let (first_var, mut places) = (function.vars.next_key(), Vec::new());
     for inner in InnerLoop::all(&code, MOST_INSTRUCTIONS) {
         if let Some(streams) = Stream::all(&inner)
-            && let Some(plan) = Plan::new(&inner, &streams, target)
+            && let Some(plan) = TripPlan::new(&inner, &streams, target)
         {
             plan.apply(&mut function);
             places.push(inner.insts.iter().find_map(|&inst| source[inst].location));
@@ -62,23 +62,23 @@ fn report(reports: &mut [RegionReport], location: Option<Location>, lanes: u32) 
     }
 }
 
-struct Plan<'a> {
+struct TripPlan<'a> {
     inner: &'a InnerLoop<'a>,
     trip: Trip,
     gang: Gang,
     target: Target,
     /// The pairs of streams that must lie apart in each gang.
-    tests: Vec<[Walk<'a>; 2]>,
+    tests: Vec<[SteadyStream<'a>; 2]>,
 }
 
 /// A stream that moves by the same number of bytes on each trip.
 #[derive(Clone, Copy)]
-struct Walk<'a> {
+struct SteadyStream<'a> {
     stream: &'a Stream,
     step: i64,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> SteadyStream<'a> {
     /// Whether none of `lanes` trips in a row touches what another stores.
     fn keeps_trips_apart(self, lanes: u32) -> bool {
         let (lanes, members) = (i128::from(lanes), || self.stream.members.iter());
@@ -102,8 +102,12 @@ impl<'a> Walk<'a> {
     }
 }
 
-impl<'a> Plan<'a> {
-    fn new(inner: &'a InnerLoop<'a>, streams: &'a [Stream], target: Target) -> Option<Plan<'a>> {
+impl<'a> TripPlan<'a> {
+    fn new(
+        inner: &'a InnerLoop<'a>,
+        streams: &'a [Stream],
+        target: Target,
+    ) -> Option<TripPlan<'a>> {
         let gang = Gang { row_width: target.lanes(), ..Gang::SINGLE };
         let rivals = Some(Stream::rivals(streams)).filter(|it| it.len() <= MOST_COMPARISONS)?;
         let trip = Trip::of(inner, gang.row_width)?;
@@ -115,7 +119,7 @@ impl<'a> Plan<'a> {
             let address = stream.members.iter().find_map(|member| trip.address_of(member.inst))?;
             let step = code.shape(address).x().filter(|step| step.unsigned_abs() < 1 << 32)?;
             is_expression_of(inner.function, stream.root, &is_known)
-                .then_some(Walk { stream, step })
+                .then_some(SteadyStream { stream, step })
         };
         for stream in streams.iter().filter(|stream| stream.stores()) {
             walk(stream).filter(|walk| walk.keeps_trips_apart(gang.row_width))?;
@@ -124,7 +128,7 @@ impl<'a> Plan<'a> {
             rivals.into_iter().map(|[a, b]| Some([walk(a)?, walk(b)?])).collect::<Option<_>>()?;
         let costs = [Gang::SINGLE, gang].map(|it| Model::new(&code, it, target).cost(it));
         drop(code);
-        Some(Plan { inner, trip, gang, target, tests }).filter(|plan| plan.is_worth_it(costs))
+        Some(TripPlan { inner, trip, gang, target, tests }).filter(|plan| plan.is_worth_it(costs))
     }
 
     fn is_worth_it(&self, [scalar, vector]: [f64; 2]) -> bool {

@@ -6,14 +6,14 @@ use heddle_ir::{Access, CastOp, Flags, FloatCmp, Op, Space, Type, Value};
 
 use super::axis::Tap;
 use super::emitter::{Channels, Emitter};
-use super::texel::Words;
+use super::texel::TexelWords;
 
 /// Programs do write what they read as a texture, so texels are not taken to be constant.
 const TEXELS: Access = Access::plain(Space::Global, 1);
 
 /// A texel as it was read. All bits of the border's are zero.
 struct Fetched {
-    words: Words,
+    words: TexelWords,
     is_inside: Value,
 }
 

@@ -4,13 +4,13 @@
 
 use heddle_ir::BinaryOp::*;
 use heddle_ir::UnaryOp::Sqrt;
-use heddle_ir::image::{Bits, FROM_SRGB, Number, TO_SRGB};
+use heddle_ir::image::{BitField, FROM_SRGB, Number, TO_SRGB};
 use heddle_ir::{CastOp, FloatCmp, IntCmp, Op, TernaryOp, Type, Value};
 use smallvec::SmallVec;
 
 use super::emitter::{Channels, Emitter};
 
-pub type Words = SmallVec<[Value; 4]>;
+pub type TexelWords = SmallVec<[Value; 4]>;
 
 /// Adding this to a small float rounds it, and leaves the integer in the sum's low bits.
 const ROUNDER: f32 = 12_582_912.0;
@@ -29,7 +29,7 @@ impl Emitter<'_, '_> {
     /// Has `stored` make the channels that the format has, as `i32`s or floats.
     pub fn each_channel(
         &mut self,
-        mut stored: impl FnMut(&mut Self, usize, Bits) -> Value,
+        mut stored: impl FnMut(&mut Self, usize, BitField) -> Value,
     ) -> Channels {
         let format = self.kind.format;
         std::array::from_fn(|channel| match format.channels()[channel] {
@@ -41,7 +41,7 @@ impl Emitter<'_, '_> {
         })
     }
 
-    fn integer(&mut self, bits: Bits, words: &[Value]) -> Value {
+    fn integer(&mut self, bits: BitField, words: &[Value]) -> Value {
         let (word, first) = (words[bits.first as usize / 32], i64::from(bits.first % 32));
         let spare = 32 - i64::from(bits.count);
         if matches!(bits.number, Number::Snorm | Number::Sint) {
@@ -53,7 +53,7 @@ impl Emitter<'_, '_> {
     }
 
     /// A channel as filters blend it: a normalized one is not yet divided.
-    pub fn unscaled(&mut self, bits: Bits, words: &[Value]) -> Value {
+    pub fn unscaled(&mut self, bits: BitField, words: &[Value]) -> Value {
         let integer = self.integer(bits, words);
         match bits.number {
             Number::Float if bits.count == 16 => {
@@ -71,7 +71,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    pub fn scaled(&mut self, bits: Bits, unscaled: Value) -> Value {
+    pub fn scaled(&mut self, bits: BitField, unscaled: Value) -> Value {
         let Some([high, low]) = bits.scale() else { return unscaled };
         let (high, small) = (self.float(high), self.with_float(FMul, unscaled, low));
         self.b.push(Op::Ternary(TernaryOp::MulAdd), Type::F32, &[unscaled, high, small])
@@ -89,10 +89,10 @@ impl Emitter<'_, '_> {
         self.b.select(is_dark, straight, curved)
     }
 
-    pub fn encode(&mut self, channels: &[Value]) -> Words {
+    pub fn encode(&mut self, channels: &[Value]) -> TexelWords {
         let format = self.kind.format;
         let mut words =
-            Words::from_elem(self.b.int(Type::I32, 0), format.bytes().div_ceil(4) as usize);
+            TexelWords::from_elem(self.b.int(Type::I32, 0), format.bytes().div_ceil(4) as usize);
         let mut written = Vec::new();
         for (bits, &channel) in format.channels().into_iter().zip(channels) {
             let Some(bits) = bits.filter(|bits| !written.contains(&bits.first)) else { continue };
@@ -107,7 +107,7 @@ impl Emitter<'_, '_> {
     }
 
     /// The channel's bits, in the low end of an `i32`.
-    fn narrowed(&mut self, bits: Bits, channel: Value) -> Value {
+    fn narrowed(&mut self, bits: BitField, channel: Value) -> Value {
         let (float, greatest) = (self.bits_as(channel, Type::F32), i64::from(bits.greatest()));
         let one = self.float(1.0);
         let unrounded = match bits.number {
