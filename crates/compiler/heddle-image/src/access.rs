@@ -17,7 +17,7 @@ pub trait Texels {
 }
 
 /// `operands` are the bits of those after the image. A read gives all its channels; anything else
-/// gives zeros, as does a descriptor whose kind is none.
+/// gives zeros, as does a descriptor whose kind is not a valid code.
 pub fn perform(
     op: ImageOp,
     image: &Descriptor,
@@ -62,7 +62,7 @@ fn address(image: &Descriptor, place: [u32; 3]) -> u64 {
 struct Read<'a, M> {
     image: &'a Descriptor,
     format: Format,
-    /// The one in effect.
+    /// As `Sampler::in_effect` gives it.
     sampler: Sampler,
     layer: i32,
     memory: &'a mut M,

@@ -116,7 +116,7 @@ impl Barriers {
 
         let mut arrivals = std::mem::take(arrivals);
         if arrivals.wants_all {
-            // It has also waited for the others to return.
+            // The barrier also waited for these lanes to return, so it orders their accesses too.
             let returned = lanes.iter_mut().filter(|lane| !lane.is_alive());
             returned.for_each(|lane| lane.tell(&mut arrivals.past));
         }

@@ -33,7 +33,7 @@ pub struct Thread<'a> {
     pub frames: Vec<Frame<'a>>,
     pub steps: u64,
     pub has_polled: bool,
-    /// Only a pedant keeps this.
+    /// Only kept if `Interpreter::pedantic` is set.
     pub view: Option<View>,
     pub aliases: Option<Aliases>,
     /// The last instruction whose flags made its result junk.

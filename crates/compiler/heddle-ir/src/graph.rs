@@ -119,7 +119,8 @@ impl Dominators {
                     }
                     a
                 };
-                // From the last source back, the join of a chain of tests climbs the chain once.
+                // Taking the predecessors last to first keeps this linear for a block that a long
+                // chain of tests all branch to.
                 let sources = graph.predecessors(block).iter().rev().copied();
                 let found = sources.filter(|&b| b == entry || parent[b].is_some()).reduce(common);
                 changed |= std::mem::replace(&mut parent[block], found) != found;

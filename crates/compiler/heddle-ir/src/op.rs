@@ -58,7 +58,7 @@ pub enum Op {
     MemCopy,
     /// `(to, byte: i8, bytes: i64)`.
     MemFill,
-    /// `(image, operands...)`. The first of the passes replaces it.
+    /// `(image, operands...)`. The pass `expand-images` replaces it.
     Image(ImageOp),
     Call(FuncId),
     /// Calls a C function that the runtime provides.
@@ -356,7 +356,7 @@ pub enum AtomicOp {
     WrappingDecrement,
 }
 
-/// An implicit argument. The last four are pointers; the rest are `i64`.
+/// An implicit argument. It is an `i64` or a pointer, as `Query::ty` says.
 ///
 /// A warp is `warp_size` work-items with consecutive linear local ids, so lane and warp numbers
 /// are arithmetic on `LocalLinearId`.

@@ -143,7 +143,7 @@ impl Product {
         [self.factors[0].elements(), self.factors[1].elements(), self.sums()]
     }
 
-    /// Parts all that a lane brings in the same way.
+    /// Splits a lane's operands into the first factor, the second, and the sum.
     pub fn split<T>(self, operands: &[T]) -> [&[T]; 3] {
         let (first, rest) = operands.split_at(self.factors[0].elements());
         let (second, sum) = rest.split_at(self.factors[1].elements());

@@ -23,7 +23,7 @@ pub fn compile(
     let (m, mut memory) = (&mut module, GroupMemory::default());
     let mut trace = Trace::new(observer, entry);
 
-    // One function comes to hold all that work-items do together.
+    // All that work-items do together is moved into the kernel's own function.
     trace.module("extract-kernel", m, |_| ())?;
     let fields =
         &trace.module("expand-images", m, |m| expand_images(m, entry, kernel, &facts.images))?;
@@ -42,7 +42,7 @@ pub fn compile(
     trace.module("pass-implicit-arguments", m, |m| pass_implicit_arguments(m, entry))?;
     trace.kernel("count-barriers", m, |f| count_barriers(f, kernel.warp_size, &mut memory))?;
 
-    // It learns the facts of the launch. From `simplify` on it is normalized.
+    // The kernel is specialized for the launch. From `simplify` on it is normalized.
     let layout = &Layout::new(&m.functions[entry], kernel, facts, target);
     let scope = layout.scope();
     trace.kernel("mark-indices", m, |f| facts.small_objects.then(|| mark_indices(f)))?;

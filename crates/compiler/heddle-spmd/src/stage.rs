@@ -23,7 +23,8 @@ pub struct Stages {
     pub waits: Option<Waits>,
 }
 
-/// It only takes uniform values, and always returns.
+/// A region that fetches and leaves its own values. Its parameters are uniform, and each of its
+/// exits is a return.
 pub struct Stage {
     pub function: Function,
     /// Runs once before it, with the same inputs and outputs.
@@ -64,7 +65,7 @@ pub struct ResumePoints {
     pub released: ItemArray,
     /// The offset of a byte for each stage, which says whether any work-item waits for it.
     pub pending: u64,
-    /// What a region's number is short of its stage's.
+    /// What to add to a region's number to get that of its stage.
     pub base: u32,
 }
 

@@ -1,8 +1,9 @@
 //! The arguments that scale an id in an address, and what a launch tells of their values.
 
-/// Any further ones stay unknown.
+/// Strides beyond this many stay unknown.
 const MOST_STRIDES: usize = 16;
-/// A launch gets code of its own for these: a broadcast, neighbouring elements, and the sizes of
+/// A launch gets code of its own for these values of a stride: a broadcast, neighbouring elements,
+/// and the sizes of
 /// elements in bytes, by which NumPy's strides count.
 const USEFUL_VALUES: [u8; 6] = [0, 1, 2, 4, 8, 16];
 

@@ -30,7 +30,7 @@ impl Builder<'_> {
 
     /// Lets a small constant out of an extension that is far from wrapping.
     pub(super) fn fold_index(&mut self, narrow: Value, to: Type) -> Option<Value> {
-        // In a narrower type `SMALL` is not small.
+        // In a narrower type, a constant up to `SMALL` could make the index wrap.
         if self.ty(narrow).bits() < 32 {
             return None;
         }

@@ -67,7 +67,8 @@ impl Builder<'_> {
         Some(self.digits(value, self.split_point(value, bit)?, Digits::High))
     }
 
-    /// An unsigned quotient or remainder by a constant, which the low terms pass by.
+    /// An unsigned quotient or remainder by a constant. The low terms drop out of a quotient, and
+    /// are added to a remainder unchanged.
     pub(super) fn divide_digits(&mut self, op: BinaryOp, a: Value, by: i64) -> Option<Value> {
         let bit = self.split_point(a, by.trailing_zeros())?;
         let [high, low] = [Digits::High, Digits::Low].map(|which| self.digits(a, bit, which));

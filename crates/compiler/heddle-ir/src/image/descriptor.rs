@@ -58,7 +58,7 @@ pub enum Field {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Kind {
     pub format: Format,
-    /// That of reads which name none.
+    /// The sampler of those reads that name none of their own.
     pub sampler: Sampler,
     /// Whether all texels lie within `abi::SMALL_OBJECT_BYTES` of the first.
     pub is_small: bool,
@@ -99,7 +99,7 @@ impl Descriptor {
 
     /// Makes images of one format and sampler the levels of a mipmap, from the largest on.
     pub fn link_levels(levels: &mut [Descriptor]) {
-        // The kinds differ in their promises alone, and only those that all make are kept.
+        // The levels' codes differ only in `is_small` and `is_wide`, which must hold for all.
         let kind = levels.iter().fold(u32::MAX, |kind, level| kind & level.kind);
         for (count, level) in (1..).zip(levels.iter_mut().rev()) {
             (level.levels, level.kind) = (count, kind);

@@ -20,7 +20,7 @@ pub struct Cluster {
     pub members: SmallVec<[(Value, i64); 4]>,
     pub element_bytes: i64,
     pub is_store: bool,
-    /// That of the first member.
+    /// How the first member accesses memory.
     first: Access,
     pub pattern: Pattern,
     /// Set if the pattern only holds where a test at run time says so.

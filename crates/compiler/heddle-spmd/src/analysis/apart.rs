@@ -9,7 +9,7 @@ use heddle_ir::{Block, EntitySet, Function, Meeting, Op, SecondaryMap, Value, Wa
 
 use super::{Analyzed, Lanes, Scope, Structure, defining_blocks, following};
 
-/// For a normalized function and warps of this many lanes.
+/// The warp operations of a normalized function at which a lane may be missing.
 pub fn uncertain_meetings(function: &Function, warp_size: u32) -> EntitySet<Value> {
     let waits = |inst: &Value| waits_for_lanes(&function[*inst].op);
     let mut uncertain = EntitySet::new();
@@ -73,7 +73,8 @@ impl Search<'_> {
         let code = self.code;
         for block in code.blocks().filter(|&block| code.divergent_condition(block).is_some()) {
             let sides = code.structure.graph.successors(block);
-            // The lanes of a side, and all subsets of them, have later names than the branch's.
+            // `Lanes` are numbered in the order of the walk, so a block that only one side reaches
+            // has a higher number than the branch.
             let is_apart =
                 |to: &Block| code.uniformity.arriving(*to) > code.uniformity.lanes(block);
             for side in 0..2 {
@@ -119,7 +120,7 @@ impl Search<'_> {
         function.successors(block).filter(move |_| !stops)
     }
 
-    /// Those before the first barrier of each block that could miss a lane.
+    /// The warp operations that could miss a lane, up to the first barrier of each block.
     fn meetings(&self, blocks: &EntitySet<Block>) -> Vec<Value> {
         let function = self.code.function;
         let mut found = Vec::new();

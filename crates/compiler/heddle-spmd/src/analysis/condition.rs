@@ -80,7 +80,8 @@ impl Analyzed<'_> {
             || Inequality::of(self.function, condition, holds).is_some_and(is_affine)
     }
 
-    /// Like `is_test_on_ids`, but not for a constant limit on a few positions, which most gangs straddle.
+    /// Like `is_test_on_ids`, but false for a test such as `local_id < 20`, which few gangs pass
+    /// whole.
     pub fn is_broad_test_on_ids(&self, test: (Value, bool)) -> bool {
         let is_few = |&operand: &Value| self.is_few_positions(operand);
         self.is_test_on_ids(test)

@@ -42,7 +42,7 @@ impl Footprint {
         Some(Footprint { is_dynamic, offset, bytes })
     }
 
-    /// Whether work-items in different rows have the same address, or all do.
+    /// Whether several rows of the box access the same address, or all work-items do.
     pub fn is_shared(&self, scope: Scope) -> bool {
         let repeats = |axis: usize| self.offset.strides[axis] == 0;
         (0..3).all(repeats) || (1..3).any(|axis| repeats(axis) && scope.extent[axis] > 1)

@@ -25,7 +25,7 @@ pub struct Orientation {
     pub walks_columns: bool,
 }
 
-/// For a function that still asks for its ids.
+/// Takes a function before `specialize` has replaced its ids.
 pub fn orientation(function: &Function) -> Orientation {
     let graph = function.graph();
     let loops = Loops::new(&graph, &Dominators::new(&graph));

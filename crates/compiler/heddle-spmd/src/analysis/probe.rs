@@ -40,7 +40,8 @@ impl Probe {
         if code.shape(base).x() != Some(0) || bytes % scale != 0 {
             return Some(Probe { value: root, step: bytes });
         }
-        // Narrow indices that are far from wrapping are as far apart as the wide ones.
+        // An extension that is far from wrapping keeps the distances between lanes, so the narrow
+        // index, which is cheaper to compare, can stand for the wide one.
         let is_narrow = function[index].op == Op::Cast(CastOp::SExt)
             && function[index].flags.contains(Flags::FAR_FROM_WRAP);
         let value = if is_narrow { function[index].args[0] } else { index };

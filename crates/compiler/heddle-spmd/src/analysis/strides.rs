@@ -10,7 +10,8 @@ use crate::Strides;
 /// How many instructions may lie between an argument and the factor that is made of it.
 const DEPTH: u32 = 4;
 
-/// For the kernel's own function, while that still asks for its ids.
+/// The integer arguments that multiply or divide an id on its way to an address. It takes the
+/// kernel's own function, before `specialize` has replaced the ids.
 pub fn strides(function: &Function, kernel: &Kernel) -> Strides {
     let mut operands = SecondaryMap::<Value, Vec<Value>>::new();
     let mut users = SecondaryMap::<Value, Vec<Value>>::new();

@@ -17,7 +17,7 @@ pub struct Versions {
     general: Function,
     /// The copy that is tuned for the target, unless that would gain nothing.
     pub tuned: Option<Tuned>,
-    /// The part of the box that the stage tells apart.
+    /// The box, with extent one along each axis whose position the stage ignores.
     pub(super) extent: [u32; 3],
     /// The gang that fills one vector, or the warp if the stage needs that.
     pub(super) narrow: Gang,
@@ -27,7 +27,7 @@ pub struct Versions {
 pub struct Tuned {
     /// Normalized.
     pub function: Function,
-    /// The work-items that the stage tells apart, and those of them that its loops can reach.
+    /// All of `Versions::extent`. `scope` is the part of that which the loops over gangs can reach.
     pub whole: Scope,
     pub scope: Scope,
     /// The lanes of one row that fill a vector.

@@ -9,7 +9,7 @@ use heddle_ir::{Block, EntitySet, Function, Inst, Meeting, Op, Type, Value, Warp
 
 use crate::analysis::{Analyzed, Footprint, Lanes, Scope, uncertain_meetings};
 
-/// Before the instruction with this index, or at the end of the block.
+/// A place in a block: before the instruction with this index, or at the end.
 type Point = (Block, usize);
 
 /// Takes and leaves a normalized function, whose waits have their yields.
@@ -69,7 +69,7 @@ fn last_place_together(code: &Analyzed, mut place: Point) -> Point {
 }
 
 /// The instructions from which a place is reached without any barrier, old or `added`. A warp's
-/// counts too: with it a program shows that only that warp uses the memory.
+/// barrier counts too, since a program that uses one shares the memory only within that warp.
 fn unordered_before(code: &Analyzed, place: Point, added: &[Point]) -> EntitySet<Value> {
     let function = code.function;
     let (mut found, mut entered, mut pending) = (EntitySet::new(), EntitySet::new(), vec![place]);

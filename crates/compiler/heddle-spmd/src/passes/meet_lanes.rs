@@ -163,8 +163,8 @@ impl Mailboxes {
         mailbox.results.iter().map(|array| array.load(b, mailbox.kind.result, layout)).collect()
     }
 
-    /// Builds the meeting, if one is needed. It runs for the work-items that have yielded. Any other has returned, or
-    /// stands at a barrier, and will not come.
+    /// Builds the meeting, if one is needed. It runs for the work-items that have yielded. Any
+    /// other has returned, or stands at a barrier, and will not come.
     pub fn region(&self, name: String, layout: &Layout) -> Option<Function> {
         let waiting = self.waiting?;
         let mut function = Function::new(name, &[], Type::VOID);

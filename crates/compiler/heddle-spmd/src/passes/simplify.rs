@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::edit;
 
-/// Each round only follows from a branch or a parameter that the one before removed.
+/// Another round runs only if the last one removed a branch or a parameter.
 const MOST_ROUNDS: usize = 8;
 /// Values that differ only in these promises are merged, and keep those that both make.
 /// Neighbouring addresses then share a root, though folding rebuilt one without them.

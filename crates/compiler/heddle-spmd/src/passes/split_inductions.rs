@@ -11,7 +11,7 @@ use super::simplify::remove_unused;
 use crate::analysis::{Analyzed, Guess, Scope};
 use crate::edit;
 
-/// The gang is not chosen yet. What is not guessed for so few lanes is not for more.
+/// The gang is not chosen yet. A guess that fails for so few lanes fails for more too.
 const GUESSED_WIDTH: u32 = 4;
 
 struct IdCounter {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::edit;
 
-/// Longer records are rows, which a loop walks along.
+/// A longer record is taken to be a row of a matrix, whose elements should stay together.
 const MOST_FIELDS: i64 = 32;
 
 /// The start of a variable, plus `constant`, plus each index times its scale.

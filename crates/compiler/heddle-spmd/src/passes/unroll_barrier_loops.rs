@@ -11,7 +11,7 @@ use super::tidy;
 use crate::analysis::{Structure, is_expression_of};
 use crate::edit::{self, Copier};
 
-/// As many as halve the largest group down to nothing.
+/// Enough to halve a stride from the largest size of a group down to zero.
 const MOST_TRIPS: usize = 13;
 /// The most instructions that are added to a kernel.
 const BUDGET: usize = 2000;

@@ -37,7 +37,8 @@ impl Vectorizer<'_, '_> {
         let is_header = structure.loops.headed_by(block).is_some();
         let work = self.weights.dominated(block) / self.weights.frequency(block);
         if is_header || work > WORTH_SKIPPING || self.may_stray(block) {
-            // Taking a call to be rare keeps the saving of registers off the way around it.
+            // If a block with a call is marked as rare, LLVM saves registers only on the way into
+            // it.
             let function = self.code.function;
             let is_call =
                 |&inst: &Value| matches!(function[inst].op, Op::Math(_) | Op::CallHost(_));

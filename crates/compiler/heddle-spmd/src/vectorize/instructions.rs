@@ -61,7 +61,8 @@ impl Vectorizer<'_, '_> {
         self.define_parts(value, Args::from_elem(now, self.gang.parts()));
     }
 
-    /// All lanes that are on hold the same, even if a continuation can no longer tell.
+    /// Sets an output from any lane that is on. All such lanes hold the same value, though in a
+    /// continuation its shape may no longer show that.
     fn set_output(&mut self, var: Var, value: Value, mask: &Mask) {
         let output = self.surroundings.outputs[var].expect("only outputs are left");
         if self.code.shape(value).is_uniform() {

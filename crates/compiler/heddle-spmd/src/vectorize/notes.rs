@@ -1,4 +1,4 @@
-//! Words the costs that `heddle explain` shows.
+//! Writes the notes on costly code that `heddle explain` shows.
 
 use heddle_ir::{Op, Value};
 

@@ -41,7 +41,8 @@ impl Vectorizer<'_, '_> {
             self.products.staged.entry(key).or_insert(staged).clone()
         });
 
-        // Vectors that share their loads go into one block. It leaves half the registers for those.
+        // Sums that need the same loads go into one block. A block fills half the registers, which
+        // leaves the rest for the factors.
         let mut sums = self.vectors(sums);
         let mut numbers: Vec<usize> = (0..sums.len()).collect();
         numbers.sort_by_key(|&number| staged.each_ref().map(|it| it.index(number * width, 0)));
@@ -56,8 +57,8 @@ impl Vectorizer<'_, '_> {
         sums
     }
 
-    /// Whether it was a half or a byte. The product of two such needs no rounding, so it need not
-    /// be fused where that is slow.
+    /// Whether an element was widened from a half or a byte. The product of two such is exact, so
+    /// it need not be fused where that is slow.
     fn is_short(&self, element: Value) -> bool {
         let function = self.code.function;
         let source = || function[function[element].args[0]].ty;
@@ -72,7 +73,7 @@ impl Vectorizer<'_, '_> {
         elements.iter().flat_map(|&element| self.parts(element)).collect()
     }
 
-    /// What the whole warp's elements take.
+    /// The bytes that these elements take for a whole warp.
     fn bytes(&self, elements: &[Value]) -> u32 {
         (elements.len() * Product::LANES) as u32 * self.code.function[elements[0]].ty.bytes()
     }
@@ -86,8 +87,9 @@ impl Vectorizer<'_, '_> {
         self.b.offset_imm(start, offset.into())
     }
 
-    /// The order is the run, what else is in the lanes already, the term, and the rest. So the
-    /// terms are evenly spaced, and few bits have to move between the lanes and the vectors.
+    /// Stores a factor to scratch memory. From the lowest, the bits of an element's index are:
+    /// those that tell a sum's lane, the other bits of the sum that already tell the factor's lane,
+    /// the term's, and the rest. So the terms are evenly spaced, and few shuffles are needed.
     fn stage(&mut self, factor: Factor, elements: &[Value]) -> Staged {
         let (vectors, start) =
             (self.vectors(elements), self.allocate_scratch(self.bytes(elements)));

@@ -79,7 +79,7 @@ impl Vectorizer<'_, '_> {
             let is_local = inst.op.access().is_some_and(|access| access.space == Space::Local);
             let is_short = is_local && this.surroundings.target.tune;
             let unrolled = if is_short { 8 } else { 1 };
-            // Nor should LLVM take its operands out of registers, which costs more than loading them.
+            // Volatile loads keep LLVM from extracting the operands from vectors, which costs more.
             let fit_words = inst.args.iter().all(|&arg| function[arg].ty.bits() <= 64);
             let fetch = Access { volatile: is_short && fit_words, ..TEMPORARY };
             this.repeat_for_lanes(active, unrolled.min(width), |this, lane| {

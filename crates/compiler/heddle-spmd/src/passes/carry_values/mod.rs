@@ -1,9 +1,10 @@
 //! Decides where values wait between regions, and makes each region load and store them.
 //!
-//! A value that is uniform at the exit of every region that leads to its cut is kept once, in a variable of the group
-//! function. All gangs get it as it was when the region began. Any other has an array with an
-//! element for each work-item, so regions may differ in width. A value that only passes through a
-//! region stays in its array, and values that never wait at the same cut share one.
+//! A value that is uniform at the exit of every region that leads to its cut is kept once, in a
+//! variable of the group function. All gangs get it as it was when the region began. Any other has
+//! an array with an element for each work-item, so regions may differ in width. A value that only
+//! passes through a region stays in its array, and values that never wait at the same cut share
+//! one.
 
 mod homes;
 #[cfg(all(test, debug_assertions))]

@@ -113,7 +113,7 @@ impl Emitter<'_, '_> {
         self.b.resize(CastOp::ZExt, stored, Type::I32)
     }
 
-    /// `operands` are those after the image. What it gives means nothing.
+    /// `operands` are those after the image. A write has no result, so it gives zeros.
     pub fn write(&mut self, operands: &[Value]) -> Channels {
         let (coordinates, channels) = operands[1..].split_at(operands.len() - 5);
         let zero = self.b.int(Type::I32, 0);

@@ -109,7 +109,8 @@ impl Emitter<'_, '_> {
         taps
     }
 
-    /// The second has no weight, but is still read: an infinity there must give the same result as ever.
+    /// For a coordinate at a texel's centre. The second texel has weight zero but is still read,
+    /// since an infinity there makes the result a NaN in `heddle-image` too.
     fn taps_at_centre(&mut self, reach: Value, edge: Edge, index: Value) -> [Tap; 2] {
         let near = self.b.binary_imm(SMax, index, -1);
         let first = self.b.binary(SMin, near, reach);

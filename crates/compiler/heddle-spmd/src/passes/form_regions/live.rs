@@ -102,7 +102,7 @@ impl Chooser<'_> {
             // A value made of queries alone keeps its known range this way.
             return is_expression_of(self.function, value, &|_| false);
         }
-        // What is extended takes less room, and makes a narrower index.
+        // Passing on the operand of an extension takes less room, and keeps an index narrow.
         let is_extension = matches!(self.function[value].op, Op::Cast(CastOp::SExt | CastOp::ZExt));
         is_extension || self.cost(value) <= CHEAP
     }
