@@ -65,7 +65,9 @@ impl<'s> Places<'s> {
                     Op::Store(_) => array(function, inst, layout),
                     _ => None,
                 };
-                writes.extend(place.zip(function[inst].args.last()).map(|(to, &v)| (block, to, v)));
+                if let (Some(place), Some(&value)) = (place, function[inst].args.last()) {
+                    writes.push((block, place, value));
+                }
             }
         }
         Ok(Places { function, body: entry.target, inputs, writes })

@@ -7,25 +7,12 @@ mod cost;
 mod dispatch;
 mod interface;
 mod reasons;
+mod setting;
 mod trips;
 mod versions;
 
 pub use dispatch::dispatch;
-use heddle_ir::Kernel;
 pub use interface::{answer_queries, new_group_function};
+pub use setting::Setting;
 pub use trips::vectorize_trips;
 pub use versions::{Tuned, Versions};
-
-use crate::Target;
-use crate::layout::Layout;
-use crate::passes::FieldParam;
-
-/// What all regions of a kernel are compiled for.
-#[derive(Clone, Copy)]
-pub struct Setting<'a> {
-    pub kernel: &'a Kernel,
-    /// The parameters that follow the kernel's own.
-    pub fields: &'a [FieldParam],
-    pub layout: &'a Layout,
-    pub target: Target,
-}
