@@ -134,6 +134,26 @@ fn shared_addresses_find_their_variable_from_32_bits() {
 }
 
 #[test]
+fn a_shared_address_from_the_last_trip_is_not_that_of_this_trip() {
+    let body = ".shared .b32 x[64]; mov.b64 d0, x; mov.b64 d1, 0; \
+        next: cvta.shared.u64 d2, d0; st.volatile.shared.u32 [d2], n; \
+        setp.ne.u64 t, d1, 0; @t st.volatile.shared.u32 [d1], n; \
+        mov.b64 d1, d2; add.u64 d0, d0, 4; sub.s32 n, n, 1; setp.ne.s32 t, n, 0; @t bra next;";
+    let program = load(&module(body)).unwrap();
+    let function = kernel(&program);
+    let stores = function.insts().into_iter().filter(|&it| matches!(function[it].op, Op::Store(_)));
+    let pointers = Vec::from_iter(stores.map(|it| function[it].args[0]));
+    assert!(matches!(pointers[..], [this, last] if this != last), "{pointers:?}");
+}
+
+#[test]
+fn an_address_that_starts_from_itself_is_traced_to_an_end() {
+    let body = "mov.b64 d0, 0; next: cvta.shared.u64 d0, d0; st.volatile.u64 [p], d0; \
+        add.u64 d0, d0, 4; sub.s32 n, n, 1; setp.ne.s32 t, n, 0; @t bra next;";
+    assert_eq!(addresses(body).matches("global").count(), 1);
+}
+
+#[test]
 fn only_a_whole_address_out_of_sight_stops_the_tracing_of_parameters() {
     let with = |leak: &str| {
         let access = "cvta.to.global.u64 p, p; mad.wide.s32 p, n, 4, p; st.u32 [p], n;";

@@ -194,13 +194,17 @@ impl Origins {
         }
     }
 
-    /// Looks through markers too.
+    /// The object that a pointer is based on, seen through markers too.
     fn object(&self, pointer: Value) -> Value {
-        let object = pointer.base();
-        match Marker::of(object).map(|_| self.class(object.operand(0))) {
-            Some(Class::Address(Origin { start: Some(start), .. })) => self.object(start),
-            _ => object,
+        let (mut object, mut seen) = (pointer.base(), FxHashSet::default());
+        // Around a loop, a marker may be its own start.
+        while Marker::of(object).is_some()
+            && seen.insert(object)
+            && let Class::Address(Origin { start: Some(start), .. }) = self.class(object.operand(0))
+        {
+            object = start.base();
         }
+        object
     }
 }
 

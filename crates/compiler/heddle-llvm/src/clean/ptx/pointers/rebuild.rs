@@ -106,7 +106,12 @@ impl<'a> Rebuilder<'a> {
         let ty = if part == Part::Distance { context.int(32) } else { context.pointer() };
         let made = match (self.origins.class(address), part) {
             _ if address.is_zero() || address.is_undefined() => ty.zero(),
-            (Class::Address(Origin { start: Some(start), .. }), Part::Start) => self.generic(start),
+            // A computed start must be followed: it may be from an earlier trip, or another branch.
+            (Class::Address(Origin { start: Some(start), .. }), Part::Start)
+                if !start.is_instruction() =>
+            {
+                self.generic(start)
+            }
             (Class::Number, Part::Whole) => self.leaf(address),
             (Class::Address(origin), Part::Whole) if origin.is_short => self.leaf(address),
             _ => self.follow(address, part, ty),
@@ -135,10 +140,10 @@ impl<'a> Rebuilder<'a> {
                 self.b.insert_before(address);
                 self.b.select(address.operand(0), yes, no)
             }
-            (Some(LLVMPtrToInt), Part::Whole) => self.generic(address.operand(0)),
+            (Some(LLVMPtrToInt), Part::Whole | Part::Start) => self.generic(address.operand(0)),
             (_, Part::Whole) => self.leaf(address),
             (Some(LLVMTrunc | LLVMZExt | LLVMSExt), _) => self.part(address.operand(0), part),
-            // What is left is a start, or lies where no thread comes.
+            // What is left is the distance of a start from itself, or lies in unreachable code.
             _ => ty.zero(),
         }
     }
