@@ -40,10 +40,7 @@ impl Module<'_> {
     pub fn retype_calls_of_host(&mut self) {
         let Some(stand_in) = self.raw.function("__heddle_other_side") else { return };
         let builder = Builder::new(self.raw);
-        let is_call = |user: &Value| user.is(Opcode::LLVMCall) && user.callee() == stand_in;
-        let mut calls: Vec<Value> = stand_in.users().filter(is_call).collect();
-        calls.dedup();
-        for call in calls {
+        for call in stand_in.calls() {
             builder.insert_before(call);
             builder.call(stand_in, &[]);
             if !call.ty().is_void() {

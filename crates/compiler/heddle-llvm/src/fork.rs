@@ -7,10 +7,11 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 static GATE: RwLock<()> = RwLock::new(());
 
+// None of these has a destructor, so that they still serve while the thread or the process exits.
 thread_local! {
-    static CLOSED: Cell<Option<RwLockWriteGuard<'static, ()>>> = const { Cell::new(None) };
+    static CLOSED: Cell<Option<ManuallyDrop<RwLockWriteGuard<'static, ()>>>> =
+        const { Cell::new(None) };
     static DEPTH: Cell<u32> = const { Cell::new(0) };
-    /// Has no destructor, so that it still serves while the thread exits.
     static INSIDE: Cell<Option<ManuallyDrop<RwLockReadGuard<'static, ()>>>> =
         const { Cell::new(None) };
 }
@@ -45,11 +46,12 @@ pub fn leave() {
 }
 
 extern "C" fn close() {
-    CLOSED.set(Some(GATE.write().unwrap_or_else(PoisonError::into_inner)));
+    let guard = GATE.write().unwrap_or_else(PoisonError::into_inner);
+    CLOSED.set(Some(ManuallyDrop::new(guard)));
 }
 
 extern "C" fn open() {
-    CLOSED.take();
+    drop(CLOSED.take().map(ManuallyDrop::into_inner));
 }
 
 extern "C" fn register() {
@@ -62,3 +64,25 @@ extern "C" fn register() {
 #[used]
 #[unsafe(link_section = ".init_array")]
 static REGISTER_ON_LOAD: extern "C" fn() = register;
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+
+    #[test]
+    fn a_thread_may_fork_while_it_exits() {
+        static FORKS: AtomicU32 = AtomicU32::new(0);
+        struct ForksOnDrop;
+        impl Drop for ForksOnDrop {
+            fn drop(&mut self) {
+                super::close();
+                super::open();
+                FORKS.fetch_add(1, SeqCst);
+            }
+        }
+        thread_local!(static LAST: ForksOnDrop = const { ForksOnDrop });
+        // The thread's variable that is used first is destroyed last.
+        std::thread::spawn(|| LAST.with(|_| drop(ForksOnDrop))).join().unwrap();
+        assert_eq!(FORKS.load(SeqCst), 2);
+    }
+}

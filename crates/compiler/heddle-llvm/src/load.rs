@@ -26,6 +26,7 @@ impl Code {
         kernel: &str,
         host: &dyn Fn(&str) -> Option<*const c_void>,
     ) -> Result<Code, Error> {
+        let _busy = fork::postpone();
         let (buffer, entry) = (Buffer::copy_of(object), entry_symbol(kernel));
         // SAFETY: by the caller's promise the object is intact.
         let mut listed = unsafe { buffer.symbols() }.map_err(Error::Load)?;
@@ -40,7 +41,6 @@ impl Code {
             ));
         }
 
-        let _busy = fork::postpone();
         let mut jit = Jit::new(target::baseline_machine()?).map_err(Error::Load)?;
         // SAFETY: by the caller's promise the object is intact.
         let address = jit.define(&imports).and_then(|()| unsafe { jit.link(buffer, &entry) });
