@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::callees::{calls, is_note};
 use crate::raw::{AttributeSite, Builder, ModuleRef, Opcode, Type, Value};
 
 /// The parameters that are passed by value through a pointer, with their indices and types.
@@ -98,11 +99,6 @@ fn is_start_of(pointer: Value, object: Value) -> bool {
         || (pointer.is(Opcode::LLVMAddrSpaceCast) && is_start_of(pointer.operand(0), object))
 }
 
-/// Whether the instruction calls an intrinsic of this family.
-pub fn calls(instruction: Value, family: &str) -> bool {
-    instruction.called_function().is_some_and(|callee| callee.name().starts_with(family))
-}
-
 /// The instructions that may write through the pointer, or let it escape.
 fn writers(pointer: Value) -> Vec<Value> {
     use Opcode::*;
@@ -111,10 +107,12 @@ fn writers(pointer: Value) -> Vec<Value> {
         for user in pointer.users() {
             match user.opcode() {
                 Some(LLVMGetElementPtr | LLVMAddrSpaceCast | LLVMPHI | LLVMSelect) => {
-                    pending.extend(seen.insert(user).then_some(user));
+                    if seen.insert(user) {
+                        pending.push(user);
+                    }
                 }
                 Some(LLVMLoad) => {}
-                _ if super::is_note(user) => pending.push(user),
+                _ if is_note(user) => pending.push(user),
                 _ if calls(user, "llvm.lifetime") => {}
                 _ if calls(user, "llvm.memcpy") && user.operand(0) != pointer => {}
                 _ => found.push(user),

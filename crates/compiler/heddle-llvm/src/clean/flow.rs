@@ -4,6 +4,7 @@ use heddle_ir::graph::{Dominators, Graph, Loop, Loops};
 use heddle_ir::{self as ir, PrimaryMap};
 use rustc_hash::FxHashMap;
 
+use super::callees::is_note;
 use crate::primitive::Known;
 use crate::raw::{Block, Opcode, Value};
 
@@ -102,7 +103,7 @@ pub fn weight(instruction: Value) -> u64 {
         Some(LLVMStore) => instruction.operand(0).ty().lanes().into(),
         Some(LLVMExtractElement | LLVMInsertElement | LLVMShuffleVector | LLVMBr) => 0,
         Some(LLVMAddrSpaceCast | LLVMAlloca | LLVMExtractValue | LLVMInsertValue) => 0,
-        Some(LLVMCall) if super::is_note(instruction) => 0,
+        Some(LLVMCall) if is_note(instruction) => 0,
         Some(LLVMCall) if is_on_image(instruction) => IMAGE_WEIGHT,
         _ => instruction.ty().lanes().into(),
     }

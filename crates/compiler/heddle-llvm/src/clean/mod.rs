@@ -5,6 +5,7 @@
 //! scalar CPU, and `jump-threading` would merge loops that must stay apart.
 
 mod allocas;
+mod callees;
 mod calls;
 mod components;
 mod contract;
@@ -15,6 +16,7 @@ mod flow;
 mod inline;
 mod notes;
 mod nvvm;
+mod pipelines;
 mod prune;
 mod ptx;
 mod registers;
@@ -24,19 +26,15 @@ mod unroll;
 mod volatile_copies;
 mod words;
 
+pub use callees::is_note;
 pub use cuda::guard_arithmetic;
 pub use flow::Numbering;
-pub use notes::is_note;
 pub use nvvm::FROM_NVVM;
 pub use tame::{forget_restrict, restrict_params, tame};
 pub use words::{align_at, words};
 
 use crate::{Error, Module, fork};
-
-/// `keep-loops` stops a divergent inner loop from being merged into a loop with barriers.
-const SIMPLIFY: &str = "sroa,early-cse,simplifycfg<keep-loops;no-switch-to-lookup>";
-const FINISH: &str =
-    "sccp,instsimplify,simplifycfg<keep-loops;no-switch-to-lookup>,early-cse<memssa>,adce";
+use pipelines::{FINISH, SIMPLIFY};
 
 impl Module<'_> {
     /// Drops what no kernel reaches, and with it the annotations. Kernels stay, and so do the

@@ -3,14 +3,10 @@
 use heddle_ir::Note;
 use rustc_hash::FxHashSet;
 
+use super::callees::calls;
 use super::components::writes_back;
-use super::copies::calls;
 use crate::Error;
 use crate::raw::{AttributeSite, Builder, FUNCTION, ModuleRef, Opcode, Type, Value};
-
-pub fn is_note(value: Value) -> bool {
-    value.called_function().is_some_and(|callee| Note::named(&callee.name()).is_some())
-}
 
 /// Atomic updates need no notes: LLVM leaves them as and where they are.
 pub fn add(module: ModuleRef) {

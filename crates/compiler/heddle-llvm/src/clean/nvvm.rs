@@ -3,7 +3,8 @@
 //! Its front ends count on an optimizer. Numba keeps each iterator in memory behind a pointer that
 //! is in memory too, and tests each index for being negative, since that counts from the end.
 
-use super::{SIMPLIFY, counted_loops, notes};
+use super::pipelines::SIMPLIFY;
+use super::{counted_loops, notes};
 use crate::Error;
 use crate::raw::{ModuleRef, Opcode};
 

@@ -7,10 +7,10 @@ use heddle_ir::SecondaryMap;
 use heddle_ir::graph::Loop;
 use rustc_hash::FxHashSet;
 
-use super::SIMPLIFY;
-use super::copies::calls;
+use super::callees::{calls, is_note};
 use super::flow::{Flow, weight};
 use super::notes;
+use super::pipelines::SIMPLIFY;
 use super::trips::trip_count;
 use crate::Error;
 use crate::primitive::Known;
@@ -142,11 +142,13 @@ fn addresses(object: Value) -> Option<Vec<Value>> {
         for user in pointer.users() {
             match user.opcode()? {
                 LLVMGetElementPtr | LLVMAddrSpaceCast | LLVMPHI => {
-                    pending.extend(seen.insert(user).then_some(user));
+                    if seen.insert(user) {
+                        pending.push(user);
+                    }
                 }
                 LLVMLoad | LLVMICmp => {}
                 LLVMStore if user.operand(0) != pointer => {}
-                LLVMCall if calls(user, "llvm.lifetime") || notes::is_note(user) => {}
+                LLVMCall if calls(user, "llvm.lifetime") || is_note(user) => {}
                 LLVMCall if calls(user, "llvm.mem") => found.push(user.operand(2)),
                 _ => return None,
             }

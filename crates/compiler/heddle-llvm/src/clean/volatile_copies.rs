@@ -5,7 +5,7 @@
 use heddle_ir::Access;
 use llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingSequentiallyConsistent;
 
-use super::copies::calls;
+use super::callees::calls;
 use super::words::{align_at, words};
 use crate::raw::{AttributeSite, Builder, ModuleRef, Opcode, Value};
 

@@ -7,11 +7,14 @@ use heddle_spmd::Abilities;
 use smallvec::SmallVec;
 
 use super::lines::Lines;
-use super::masked::SPARE_BYTES;
 use super::poison::possible_poison;
+use super::types::llvm_type;
 use crate::pairs::{self, FLOAT_TESTS, INT_TESTS};
 use crate::raw::{Block, Builder, FUNCTION, ModuleRef, Type, Value};
 use crate::target::Instructions;
+
+/// The size of `Body::spare`.
+pub const SPARE_BYTES: u64 = 256;
 
 /// What is wrong with the IR that was given.
 pub type Fault = String;
@@ -104,7 +107,7 @@ impl Body<'_> {
     }
 
     pub fn ty(&self, ty: ir::Type) -> Type {
-        super::ty(self.b.context, ty)
+        llvm_type(self.b.context, ty)
     }
 
     pub fn get(&self, value: ir::Value) -> Result<Value, Fault> {

@@ -6,7 +6,7 @@
 use heddle_ir::{self as ir, Access, CastOp, Op, Ordering, Space};
 use llvm_sys::LLVMIntPredicate::{LLVMIntNE, LLVMIntULE};
 
-use super::body::{Body, Fault};
+use super::body::{Body, Fault, SPARE_BYTES};
 use crate::raw::Opcode::*;
 use crate::raw::{AttributeSite, Type, Value};
 
@@ -14,7 +14,6 @@ use crate::raw::{AttributeSite, Type, Value};
 const PAGE: u64 = 4096;
 /// Storing this many lanes one by one costs no more than a mispredicted branch.
 const FEW_LANES: u32 = 8;
-pub const SPARE_BYTES: u64 = 256;
 
 /// The addresses `base + index * scale`, with one base for all lanes.
 struct Indexed {

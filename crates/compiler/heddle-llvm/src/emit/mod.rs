@@ -15,14 +15,16 @@ mod poison;
 mod spread_bits;
 mod sums;
 mod truncations;
+mod types;
 mod wide_joins;
 
-use heddle_ir::{self as ir, Flags, FuncId, PrimaryMap, Scalar};
+use heddle_ir::{self as ir, Flags, FuncId, PrimaryMap};
 use heddle_spmd::GroupProgram;
 use llvm_sys::LLVMLinkage::LLVMInternalLinkage;
 
-use crate::raw::{AttributeSite, ContextRef, FUNCTION, FileType, Machine, ModuleRef, Type, Value};
+use crate::raw::{AttributeSite, FUNCTION, FileType, Machine, ModuleRef, Type, Value};
 use crate::{Context, Cpu, Error, Module, fork, locks};
+use types::llvm_type;
 
 /// The SPMD passes have done the thinking, so this only tidies up and hoists.
 const OPTIMIZE: &str = "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,\
@@ -137,9 +139,10 @@ fn translate<'c>(
 
 fn declare(module: ModuleRef, source: &ir::Function, is_entry: bool, cpu: &Cpu) -> Value {
     let context = module.context();
-    let params: Vec<Type> = source.params().iter().map(|&p| ty(context, source[p].ty)).collect();
+    let params: Vec<Type> =
+        source.params().iter().map(|&p| llvm_type(context, source[p].ty)).collect();
     let name = if is_entry { entry_symbol(&source.name) } else { format!("{}.call", source.name) };
-    let function = module.add_function(&name, ty(context, source.result).function(&params));
+    let function = module.add_function(&name, llvm_type(context, source.result).function(&params));
     if !is_entry {
         function.set_linkage(LLVMInternalLinkage);
     }
@@ -158,18 +161,6 @@ fn declare(module: ModuleRef, source: &ir::Function, is_entry: bool, cpu: &Cpu) 
     function.set("min-legal-vector-width", "512");
     function.set("probe-stack", "inline-asm");
     function
-}
-
-fn ty(context: ContextRef, ty: ir::Type) -> Type {
-    let scalar = match ty.scalar {
-        Scalar::Void => return context.void(),
-        Scalar::F16 => context.half(),
-        Scalar::F32 => context.float(),
-        Scalar::F64 => context.double(),
-        Scalar::Ptr => context.pointer(),
-        _ => context.int(ty.bits()),
-    };
-    scalar.with_lanes(ty.lanes)
 }
 
 fn generate(module: &Module, machine: &Machine, kind: FileType) -> Result<Vec<u8>, Error> {

@@ -3,9 +3,9 @@
 use heddle_ir::{self as ir, BinaryOp, CastOp, Flags, Op, UnaryOp};
 use llvm_sys::LLVMRealPredicate::LLVMRealPredicateTrue;
 
-use super::Refusal;
 use super::body::Body;
 use super::parts::{Part, Values};
+use super::program::Refusal;
 use crate::pairs::{self, FLOAT_TESTS, INT_TESTS, OPCODES};
 use crate::raw::{Opcode, Value};
 

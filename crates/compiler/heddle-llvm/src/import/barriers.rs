@@ -6,8 +6,8 @@ use heddle_ir::{
     Type, Value,
 };
 
-use super::Refusal;
 use super::body::Body;
+use super::program::Refusal;
 use crate::primitive::Tally;
 
 /// Barriers count whole warps.

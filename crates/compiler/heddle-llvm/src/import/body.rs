@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::parts::{Part, Values, parts};
-use super::{ModuleImport, Refusal, variables};
+use super::program::{ModuleImport, Refusal};
+use super::variables;
 use crate::Error;
 use crate::clean::Numbering;
 use crate::raw::{Opcode, Type, Value};

@@ -3,9 +3,9 @@
 use heddle_ir::{self as ir, BinaryOp, CastOp, IntCmp, Op, Query, UnaryOp};
 use smallvec::smallvec;
 
-use super::Refusal;
 use super::body::Body;
 use super::parts::{Part, Values};
+use super::program::Refusal;
 use crate::primitive::Known;
 use crate::raw::{Value, ValueKind};
 

@@ -3,7 +3,8 @@
 use heddle_ir::{self as ir, Edge, IntCmp, Terminator};
 
 use super::body::Body;
-use super::{Refusal, variables};
+use super::program::Refusal;
+use super::variables;
 use crate::raw::{Block, Opcode, Value};
 
 /// Up to this many cases are tested one after another.

@@ -5,9 +5,9 @@ use heddle_ir::{
 };
 use smallvec::{SmallVec, smallvec};
 
-use super::Refusal;
 use super::body::Body;
 use super::parts::{Part, Values};
+use super::program::Refusal;
 use crate::clean::{align_at, words};
 use crate::pairs::{self, ATOMICS, ORDERINGS};
 use crate::raw::{Opcode, Type, Value};

@@ -13,31 +13,17 @@ mod intrinsics;
 mod memory;
 mod parts;
 mod product;
+mod program;
 mod signature;
 mod spaces;
 mod variables;
 mod vectors;
 
-use heddle_ir::{self as ir, FuncId, Global, Location, SourceFile};
+use heddle_ir::{self as ir, FuncId};
 use rustc_hash::FxHashMap;
 
-use crate::raw::{DataLayout, Metadata, Value};
 use crate::{Error, Module};
-
-/// Why something cannot be imported. The caller knows where it stands.
-type Refusal = String;
-
-/// What the translations of all functions share.
-struct ModuleImport {
-    module: ir::Module,
-    layout: DataLayout,
-    language: ir::Language,
-    functions: FxHashMap<Value, FuncId>,
-    globals: FxHashMap<Value, Global>,
-    files: FxHashMap<Option<Metadata>, SourceFile>,
-    /// Where barriers count votes, once one does.
-    tallies: Option<Global>,
-}
+use program::ModuleImport;
 
 impl Module<'_> {
     /// Needs `clean_up` first. Functions, kernels and variables keep their order.
@@ -57,23 +43,5 @@ impl Module<'_> {
             program.module.functions.push(imported);
         }
         Ok(program.module)
-    }
-}
-
-impl ModuleImport {
-    fn file(&mut self, path: String) -> SourceFile {
-        let known = self.module.files.iter().find(|(_, known)| **known == path);
-        known.map(|(file, _)| file).unwrap_or_else(|| self.module.files.push(path))
-    }
-
-    /// Where an instruction stands.
-    fn location(&mut self, instruction: Value) -> Option<Location> {
-        let (line, column) = Some(instruction.line_and_column()).filter(|(line, _)| *line != 0)?;
-        let file = match self.files.get(&instruction.file_key()) {
-            Some(&file) => file,
-            None => self.file(instruction.absolute_position()?.file),
-        };
-        self.files.insert(instruction.file_key(), file);
-        Some(Location { file, line, column })
     }
 }

@@ -3,7 +3,7 @@
 use heddle_ir as ir;
 use smallvec::SmallVec;
 
-use super::Refusal;
+use super::program::Refusal;
 use crate::raw::{DataLayout, Type, TypeKind};
 
 /// The scalars that stand for one LLVM value.

@@ -2,9 +2,9 @@
 
 use heddle_ir::{self as ir, Meeting, Op, Product, WarpOp};
 
-use super::Refusal;
 use super::body::Body;
 use super::parts::Values;
+use super::program::Refusal;
 use crate::raw::Value;
 
 impl Body<'_> {

@@ -5,9 +5,9 @@
 
 use heddle_ir::{self as ir, Access, CastOp, Flags, KernelParam, ParamKind, Space, abi};
 
-use super::Refusal;
 use super::body::Body;
 use super::parts::{Part, Values};
+use super::program::Refusal;
 use crate::clean::restrict_params;
 use crate::metadata::required_warp_size;
 use crate::raw::{AttributeSite, Value};

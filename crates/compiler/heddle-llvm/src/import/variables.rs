@@ -2,7 +2,7 @@
 
 use heddle_ir::{Global, GlobalData, Relocation, Space, abi};
 
-use super::{ModuleImport, Refusal};
+use super::program::{ModuleImport, Refusal};
 use crate::Error;
 use crate::raw::{DataLayout, ModuleRef, Opcode, Value, ValueKind};
 

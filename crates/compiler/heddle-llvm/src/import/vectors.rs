@@ -3,9 +3,9 @@
 use heddle_ir::{self as ir, BinaryOp, CastOp, IntCmp};
 use smallvec::smallvec;
 
-use super::Refusal;
 use super::body::Body;
 use super::parts::{Part, Values, first_part};
+use super::program::Refusal;
 use crate::raw::Value;
 
 impl Body<'_> {

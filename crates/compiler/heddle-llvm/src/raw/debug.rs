@@ -5,19 +5,9 @@ use std::ptr::{null, null_mut};
 use llvm_sys::LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorWarning;
 use llvm_sys::core::LLVMAddModuleFlag;
 use llvm_sys::debuginfo::*;
-use llvm_sys::prelude::{LLVMDIBuilderRef, LLVMMetadataRef};
+use llvm_sys::prelude::LLVMDIBuilderRef;
 
-use super::{FromRaw, ModuleRef, Value};
-
-/// A node of metadata, such as a file, a scope or a location.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Metadata(pub(super) LLVMMetadataRef);
-
-impl FromRaw<LLVMMetadataRef> for Option<Metadata> {
-    fn from_raw(raw: LLVMMetadataRef) -> Option<Metadata> {
-        (!raw.is_null()).then_some(Metadata(raw))
-    }
-}
+use super::{Metadata, ModuleRef, Value};
 
 /// The module's tables are complete once this is dropped.
 pub struct DebugBuilder {

@@ -2,21 +2,10 @@
 
 use llvm_sys::core::*;
 use llvm_sys::debuginfo::*;
-use llvm_sys::prelude::LLVMBasicBlockRef;
 use llvm_sys::{LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMRealPredicate};
 
-use super::{FromRaw, Metadata, Opcode, Type, Value, text};
+use super::{Block, FromRaw, Metadata, Opcode, Type, Value, text};
 use crate::Position;
-
-#[repr(transparent)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Block(pub(super) LLVMBasicBlockRef);
-
-impl FromRaw<LLVMBasicBlockRef> for Block {
-    fn from_raw(raw: LLVMBasicBlockRef) -> Block {
-        Block(raw)
-    }
-}
 
 impl Block {
     getters! {

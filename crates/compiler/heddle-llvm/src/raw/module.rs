@@ -4,21 +4,13 @@ use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer;
 use llvm_sys::core::*;
 use llvm_sys::debuginfo::{LLVMMetadataReplaceAllUsesWith, LLVMTemporaryMDNode};
-use llvm_sys::prelude::{LLVMContextRef, LLVMMetadataRef, LLVMModuleRef};
+use llvm_sys::prelude::LLVMMetadataRef;
 use llvm_sys::transforms::pass_builder::*;
 
 use super::{
-    Buffer, DataLayout, FromRaw, Machine, Type, Value, array, c_string, take_error, take_message,
+    Buffer, ContextRef, DataLayout, FromRaw, Machine, ModuleRef, Type, Value, array, c_string,
+    take_error, take_message,
 };
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct ContextRef(pub(super) LLVMContextRef);
-
-impl FromRaw<LLVMContextRef> for ContextRef {
-    fn from_raw(raw: LLVMContextRef) -> ContextRef {
-        ContextRef(raw)
-    }
-}
 
 impl ContextRef {
     getters! {
@@ -77,9 +69,6 @@ impl ContextRef {
         self.metadata_value(node)
     }
 }
-
-#[derive(Clone, Copy)]
-pub struct ModuleRef(pub(super) LLVMModuleRef);
 
 impl ModuleRef {
     getters! {

@@ -1,21 +1,10 @@
 //! Types and their layout in memory.
 
 use llvm_sys::core::*;
-use llvm_sys::prelude::LLVMTypeRef;
 use llvm_sys::target::*;
 use smallvec::SmallVec;
 
-use super::{FromRaw, TypeKind, Value, array, take_message};
-
-#[repr(transparent)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Type(pub(super) LLVMTypeRef);
-
-impl FromRaw<LLVMTypeRef> for Type {
-    fn from_raw(raw: LLVMTypeRef) -> Type {
-        Type(raw)
-    }
-}
+use super::{DataLayout, Type, TypeKind, Value, array, take_message};
 
 impl Type {
     getters! {
@@ -134,10 +123,6 @@ impl Type {
         }
     }
 }
-
-/// A module's rules for sizes and alignments.
-#[derive(Clone, Copy)]
-pub struct DataLayout(pub(super) LLVMTargetDataRef);
 
 impl DataLayout {
     /// The distance between two values of the type in an array.

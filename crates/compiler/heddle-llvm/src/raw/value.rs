@@ -1,31 +1,11 @@
 //! What all values have, and constants and metadata.
 
 use llvm_sys::core::*;
-use llvm_sys::prelude::{LLVMMetadataRef, LLVMValueRef};
+use llvm_sys::prelude::LLVMMetadataRef;
 
-use super::{ContextRef, FromRaw, Opcode, Type, ValueKind, array, bytes, take_message, text};
-
-#[repr(transparent)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Value(pub(super) LLVMValueRef);
-
-impl FromRaw<LLVMValueRef> for Value {
-    fn from_raw(raw: LLVMValueRef) -> Value {
-        Value(raw)
-    }
-}
-
-impl FromRaw<LLVMValueRef> for Option<Value> {
-    fn from_raw(raw: LLVMValueRef) -> Option<Value> {
-        (!raw.is_null()).then_some(Value(raw))
-    }
-}
-
-impl FromRaw<LLVMValueRef> for bool {
-    fn from_raw(raw: LLVMValueRef) -> bool {
-        !raw.is_null()
-    }
-}
+use super::{
+    ContextRef, FromRaw, Opcode, Type, Value, ValueKind, array, bytes, take_message, text,
+};
 
 impl Value {
     getters! {

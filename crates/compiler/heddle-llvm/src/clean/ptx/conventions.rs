@@ -4,7 +4,7 @@
 //! a struct as bytes. So its calls match a function of another origin in size, but not in type.
 //! Those of NVVM IR need do no more, since on a GPU they are linked as PTX.
 
-use crate::clean::FROM_NVVM;
+use crate::clean::nvvm::FROM_NVVM;
 use crate::raw::{AttributeSite, Builder, Opcode, Type, Value};
 
 pub fn is_from_ptx(function: Value) -> bool {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::clean::Numbering;
+use crate::clean::flow::Numbering;
 use crate::clean::ptx::conventions::is_from_ptx;
 use crate::clean::ptx::markers::Marker;
 use crate::clean::ptx::zeros::share_no_bit;
