@@ -12,7 +12,9 @@ mod backend;
 mod cache;
 mod clang;
 pub mod cuda;
+mod failure;
 pub mod features;
+mod front_end;
 mod includes;
 mod isolate;
 mod launch;
@@ -29,6 +31,8 @@ mod unit;
 pub use backend::{Backend, Code};
 pub use cache::{Cache, Usage};
 pub use clang::{clang_path, retire_standby};
+pub use failure::Failure;
+pub use front_end::{Compiled, compile};
 pub use heddle_ir::Language;
 pub use heddle_llvm::{
     ArgMetadata, Code as LoadedCode, KernelMetadata, VariableMetadata, keep_intact,
@@ -39,32 +43,6 @@ pub use link::link;
 pub use options::{InvalidOptions, Options, Stage, split_options};
 pub use program::{KernelInfo, Program, to_image};
 pub use recipe::Recipe;
-pub use source::{Compiled, Header, Source, compile, read_source};
+pub use source::{Header, Source, read_source};
 pub use tier::{Account, Tier};
 pub use unit::{InvalidBinary, Kind, Settings, Unit};
-
-/// A build that did not succeed.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}", log.trim_end())]
-pub struct Failure {
-    /// Messages in a compiler's form, with file, line and column where there are any.
-    pub log: String,
-}
-
-impl Failure {
-    fn new(message: impl std::fmt::Display) -> Self {
-        Failure { log: format!("error: {message}\n") }
-    }
-}
-
-impl From<heddle_llvm::Error> for Failure {
-    fn from(error: heddle_llvm::Error) -> Self {
-        Failure { log: format!("{error}\n") }
-    }
-}
-
-impl From<InvalidBinary> for Failure {
-    fn from(error: InvalidBinary) -> Self {
-        Failure { log: format!("{error}\n") }
-    }
-}

@@ -1,5 +1,7 @@
 //! What can be wrong with PTX.
 
+pub type Result<T = (), E = Error> = std::result::Result<T, E>;
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     #[error("Heddle does not support the PTX instruction `{0}`")]

@@ -21,7 +21,6 @@ mod passes;
 mod syntax;
 mod translate;
 
+use error::Result;
 pub use error::{Error, ModuleError};
 pub use translate::{Asm, Input, LastingRegisters, translate_asm, translate_module};
-
-type Result<T = (), E = Error> = std::result::Result<T, E>;

@@ -6,7 +6,7 @@
 
 use std::ffi::{CStr, c_char, c_void};
 
-use super::Error;
+use super::error::Error;
 
 /// CUDA ignores any more.
 const MAX_IN_CUDA: usize = 32;

@@ -4,12 +4,14 @@
 //! `__heddle_host_printf(context, format, arguments, layout)`, which calls [`format`].
 
 mod arguments;
+mod error;
 mod lower;
 mod specifier;
 
 use std::ffi::{CStr, c_char, c_void};
 
 use arguments::Arguments;
+pub use error::Error;
 pub use lower::lower_call;
 use specifier::Specifier;
 
@@ -18,18 +20,6 @@ pub struct Formatted {
     pub text: Vec<u8>,
     /// How many arguments the format used, which is what CUDA's `printf` returns.
     pub arguments: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
-    #[error("the format is null")]
-    NoFormat,
-    #[error("the format has an invalid conversion")]
-    InvalidConversion,
-    #[error("an argument is missing, or is not of the kind that the format names")]
-    WrongArgument,
-    #[error("a field is wider than {} bytes", specifier::MAX_FIELD)]
-    FieldTooWide,
 }
 
 /// Formats one call. `layout` describes the arguments in OpenCL, and is null in CUDA.

@@ -2,11 +2,8 @@
 
 use std::ffi::{CString, c_char, c_void};
 
-use super::Error;
 use super::arguments::{Arguments, Kind, Lane};
-
-/// The largest width or precision.
-pub const MAX_FIELD: u64 = 1 << 20;
+use super::error::{Error, MAX_FIELD};
 
 pub struct Specifier {
     /// The same conversion for the C library: of one lane, at 64 bits, with no `*`.

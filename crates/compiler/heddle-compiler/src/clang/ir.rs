@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::fs;
 
-use super::{Clang, clang_path, response_file};
+use super::command_line::{clang_path, response_file};
+use super::process::Clang;
 use crate::Failure;
 use crate::limits::MAX_FRONT_END_TIME;
 
