@@ -2,7 +2,7 @@
 //!
 //! CUDA packs each as C promotes it, at its own alignment, and only the format tells the types.
 //! In OpenCL every lane takes eight bytes, and the layout has two bytes for each argument: its
-//! `Kind` and its number of lanes.
+//! `ArgumentKind` and its number of lanes.
 
 use std::ffi::{CStr, c_char, c_void};
 
@@ -13,26 +13,26 @@ const MAX_IN_CUDA: usize = 32;
 
 /// An integer is known by its size in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum ArgumentKind {
     Integer(u8),
     Float,
     Pointer,
 }
 
-impl Kind {
+impl ArgumentKind {
     pub fn code(self) -> u8 {
         match self {
-            Kind::Integer(bytes) => bytes,
-            Kind::Float => b'f',
-            Kind::Pointer => b'p',
+            ArgumentKind::Integer(bytes) => bytes,
+            ArgumentKind::Float => b'f',
+            ArgumentKind::Pointer => b'p',
         }
     }
 
-    fn from_code(code: u8) -> Kind {
+    fn from_code(code: u8) -> ArgumentKind {
         match code {
-            b'f' => Kind::Float,
-            b'p' => Kind::Pointer,
-            bytes => Kind::Integer(bytes),
+            b'f' => ArgumentKind::Float,
+            b'p' => ArgumentKind::Pointer,
+            bytes => ArgumentKind::Integer(bytes),
         }
     }
 }
@@ -40,7 +40,7 @@ impl Kind {
 /// One scalar. An integer is sign-extended, and a float is a double.
 #[derive(Clone, Copy, Debug)]
 pub struct Lane {
-    pub kind: Kind,
+    pub kind: ArgumentKind,
     pub bits: u64,
 }
 
@@ -70,19 +70,21 @@ impl Arguments<'_> {
     }
 
     /// The lanes of the next argument, which the format takes to be of this kind and number.
-    pub fn next(&mut self, (wanted, lanes): (Kind, u8)) -> Result<Vec<Lane>, Error> {
+    pub fn next(&mut self, (wanted, lanes): (ArgumentKind, u8)) -> Result<Vec<Lane>, Error> {
         let (kind, given, bytes) = match self.layout {
             Some(layout) => match layout.get(2 * self.used..2 * self.used + 2) {
-                Some(&[code, given]) => (Kind::from_code(code), given, 8),
+                Some(&[code, given]) => (ArgumentKind::from_code(code), given, 8),
                 _ => return Err(Error::WrongArgument),
             },
             None if self.used == MAX_IN_CUDA => return Err(Error::WrongArgument),
-            None if matches!(wanted, Kind::Integer(..=4)) => (Kind::Integer(4), 1, 4),
+            None if matches!(wanted, ArgumentKind::Integer(..=4)) => {
+                (ArgumentKind::Integer(4), 1, 4)
+            }
             None => (wanted, 1, 8),
         };
         let fits = match wanted {
-            Kind::Float => kind == Kind::Float,
-            _ => kind != Kind::Float,
+            ArgumentKind::Float => kind == ArgumentKind::Float,
+            _ => kind != ArgumentKind::Float,
         };
         if !fits || given != lanes || self.start.is_null() {
             return Err(Error::WrongArgument);

@@ -1,6 +1,6 @@
 //! Gives each call of OpenCL's variadic `printf` a function that packs its arguments.
 
-use super::arguments::Kind;
+use super::arguments::ArgumentKind;
 use crate::library::{Bundle, Piece};
 use crate::signature::{Element, Type};
 use crate::writer::{Value, Writer};
@@ -31,11 +31,11 @@ pub fn lower_call<'a>(
     Ok(bundle.text)
 }
 
-fn kind(ty: Type) -> Kind {
+fn kind(ty: Type) -> ArgumentKind {
     match ty.element {
-        _ if ty.pointer.is_some() => Kind::Pointer,
-        Element::Float(_) => Kind::Float,
-        _ => Kind::Integer(ty.element_bytes() as u8),
+        _ if ty.pointer.is_some() => ArgumentKind::Pointer,
+        Element::Float(_) => ArgumentKind::Float,
+        _ => ArgumentKind::Integer(ty.element_bytes() as u8),
     }
 }
 
@@ -47,10 +47,10 @@ fn pack_and_print(w: &mut Writer, args: &[Value], layout: Value) -> Option<Value
     for (position, (value, lane)) in lanes.enumerate() {
         let lane = w.lane(value, lane);
         let wide = match kind(lane.ty) {
-            Kind::Pointer => w.cast("ptrtoint", &lane, Type::SIZE),
+            ArgumentKind::Pointer => w.cast("ptrtoint", &lane, Type::SIZE),
             _ if lane.ty.element_bytes() == 8 => lane,
-            Kind::Float => w.cast("fpext", &lane, Type::DOUBLE),
-            Kind::Integer(_) => w.cast("sext", &lane, Type::SIZE),
+            ArgumentKind::Float => w.cast("fpext", &lane, Type::DOUBLE),
+            ArgumentKind::Integer(_) => w.cast("sext", &lane, Type::SIZE),
         };
         let place = w.offset(&packed, Type::SIZE, &Value::constant(Type::SIZE, position));
         w.store(&wide, &place);

@@ -2,7 +2,7 @@
 
 use std::ffi::{CString, c_char, c_void};
 
-use super::arguments::{Arguments, Kind, Lane};
+use super::arguments::{ArgumentKind, Arguments, Lane};
 use super::error::{Error, MAX_FIELD};
 
 pub struct Specifier {
@@ -52,11 +52,11 @@ impl Specifier {
     }
 
     /// The kind of argument and its number of lanes.
-    pub fn wanted(&self) -> (Kind, u8) {
+    pub fn wanted(&self) -> (ArgumentKind, u8) {
         let kind = match self.conversion.to_ascii_lowercase() {
-            b'a' | b'e' | b'f' | b'g' => Kind::Float,
-            b's' | b'p' => Kind::Pointer,
-            _ => Kind::Integer(self.bytes),
+            b'a' | b'e' | b'f' | b'g' => ArgumentKind::Float,
+            b's' | b'p' => ArgumentKind::Pointer,
+            _ => ArgumentKind::Integer(self.bytes),
         };
         (kind, self.lanes)
     }
@@ -66,10 +66,10 @@ impl Specifier {
     /// A pointer for `%s` is null or a C string.
     pub unsafe fn write(&self, text: &mut Vec<u8>, lane: Lane) -> Result<(), Error> {
         let bytes = match lane.kind {
-            Kind::Integer(_) if self.conversion == b's' && lane.bits != 0 => {
+            ArgumentKind::Integer(_) if self.conversion == b's' && lane.bits != 0 => {
                 return Err(Error::WrongArgument);
             }
-            Kind::Integer(given) => given.min(self.bytes),
+            ArgumentKind::Integer(given) => given.min(self.bytes),
             _ => self.bytes,
         };
         if self.conversion == b's' && lane.bits != 0 {
@@ -85,9 +85,13 @@ impl Specifier {
             match (self.conversion, self.wanted().0) {
                 (b'c', _) => libc::snprintf(to, size, format, lane.bits as i32),
                 (b'd' | b'i', _) => libc::snprintf(to, size, format, top as i64 >> unused),
-                (_, Kind::Integer(_)) => libc::snprintf(to, size, format, top >> unused),
-                (_, Kind::Float) => libc::snprintf(to, size, format, f64::from_bits(lane.bits)),
-                (_, Kind::Pointer) => libc::snprintf(to, size, format, lane.bits as *const c_void),
+                (_, ArgumentKind::Integer(_)) => libc::snprintf(to, size, format, top >> unused),
+                (_, ArgumentKind::Float) => {
+                    libc::snprintf(to, size, format, f64::from_bits(lane.bits))
+                }
+                (_, ArgumentKind::Pointer) => {
+                    libc::snprintf(to, size, format, lane.bits as *const c_void)
+                }
             }
         };
         let length =
@@ -113,7 +117,7 @@ fn take_while<'a>(text: &mut &'a [u8], set: &[u8]) -> &'a str {
 fn field(text: &mut &[u8], arguments: &mut Arguments) -> Result<Option<i64>, Error> {
     let number = match take_while(text, b"*0123456789") {
         "" => return Ok(None),
-        "*" => arguments.next((Kind::Integer(4), 1))?[0].bits as i64,
+        "*" => arguments.next((ArgumentKind::Integer(4), 1))?[0].bits as i64,
         digits => digits.parse().map_err(|_| Error::InvalidConversion)?,
     };
     if number.unsigned_abs() > MAX_FIELD { Err(Error::FieldTooWide) } else { Ok(Some(number)) }

@@ -3,14 +3,14 @@
 use heddle_ir::{self as ir, BinaryOp, CastOp, Flags, Op, UnaryOp};
 use llvm_sys::LLVMRealPredicate::LLVMRealPredicateTrue;
 
-use super::body::Body;
+use super::body::FunctionImport;
 use super::parts::{Part, Values};
-use super::program::Refusal;
+use super::program::Reason;
 use crate::pairs::{self, FLOAT_TESTS, INT_TESTS, OPCODES};
 use crate::raw::{Opcode, Value};
 
-impl Body<'_> {
-    pub fn integer(&mut self, value: Value, opcode: Opcode) -> Result<Values, Refusal> {
+impl FunctionImport<'_> {
+    pub fn integer(&mut self, value: Value, opcode: Opcode) -> Result<Values, Reason> {
         use BinaryOp::*;
         let part = Part::lane(value.ty())?;
         let op = pairs::ours(OPCODES, opcode).ok_or("unknown operation")?;
@@ -46,7 +46,7 @@ impl Body<'_> {
         }
     }
 
-    pub fn float(&mut self, value: Value, opcode: Opcode) -> Result<Values, Refusal> {
+    pub fn float(&mut self, value: Value, opcode: Opcode) -> Result<Values, Reason> {
         let op = match pairs::ours(OPCODES, opcode) {
             Some(op) => Op::Binary(op),
             None if opcode == Opcode::LLVMFNeg => Op::Unary(UnaryOp::FNeg),
@@ -61,7 +61,7 @@ impl Body<'_> {
         op: Op,
         value: Value,
         operands: impl IntoIterator<Item = Value>,
-    ) -> Result<Values, Refusal> {
+    ) -> Result<Values, Reason> {
         let (ty, flags) = (Part::lane(value.ty())?.ty, pairs::our_flags(value.fast_math()));
         self.each_lane(operands, |body, args| body.b.push_with(op.clone(), ty, args, flags))
     }
@@ -72,7 +72,7 @@ impl Body<'_> {
         stem: &str,
         suffix: &str,
         operands: Vec<Value>,
-    ) -> Result<Values, Refusal> {
+    ) -> Result<Values, Reason> {
         let ty = Part::lane(operands[0].ty())?.ty;
         let (wide, letter) = if ty == ir::Type::F64 { (ty, "") } else { (ir::Type::F32, "f") };
         let op = Op::Math(format!("Sleef_{stem}{letter}{suffix}").into());
@@ -91,7 +91,7 @@ impl Body<'_> {
         }
     }
 
-    pub fn compare_integers(&mut self, value: Value) -> Result<Values, Refusal> {
+    pub fn compare_integers(&mut self, value: Value) -> Result<Values, Reason> {
         let test = pairs::ours(INT_TESTS, value.int_predicate()).ok_or("unknown comparison")?;
         let part = Part::lane(value.operand(0).ty())?;
         self.each_lane(value.operands(), |body, args| {
@@ -101,7 +101,7 @@ impl Body<'_> {
         })
     }
 
-    pub fn compare_floats(&mut self, value: Value) -> Result<Values, Refusal> {
+    pub fn compare_floats(&mut self, value: Value) -> Result<Values, Reason> {
         match pairs::ours(FLOAT_TESTS, value.float_predicate()) {
             Some(test) => self.lane_by_lane(Op::FloatCmp(test), value, value.operands()),
             None => {
@@ -111,7 +111,7 @@ impl Body<'_> {
         }
     }
 
-    pub fn convert(&mut self, value: Value, opcode: Opcode) -> Result<Values, Refusal> {
+    pub fn convert(&mut self, value: Value, opcode: Opcode) -> Result<Values, Reason> {
         use Opcode::*;
         let (from, to) = (Part::lane(value.operand(0).ty())?, Part::lane(value.ty())?);
         self.each_lane(value.operands(), |body, args| {
@@ -138,7 +138,7 @@ impl Body<'_> {
         })
     }
 
-    pub fn select(&mut self, value: Value) -> Result<Values, Refusal> {
+    pub fn select(&mut self, value: Value) -> Result<Values, Reason> {
         if self.parts(value.ty())?.is_empty() {
             return Ok(Values::new());
         }

@@ -6,8 +6,8 @@ use heddle_ir::{
     Type, Value,
 };
 
-use super::body::Body;
-use super::program::Refusal;
+use super::body::FunctionImport;
+use super::program::Reason;
 use crate::primitive::Tally;
 
 /// Barriers count whole warps.
@@ -16,14 +16,14 @@ const WARP_SIZE: u64 = Language::Cuda.usual_warp_size() as u64;
 const TALLY: Access =
     Access { ordering: Some(Ordering::Relaxed), ..Access::plain(Space::Local, 4) };
 
-impl Body<'_> {
+impl FunctionImport<'_> {
     /// Without a count, the barrier is for the whole block.
     pub fn numbered_barrier(
         &mut self,
         arrival: Arrival,
         number: Value,
         count: Option<Value>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), Reason> {
         let known_number = self.b.function.bits_of(number);
         if let Some(number) = known_number.filter(|&number| number >= NUMBERED_BARRIERS.into()) {
             let last = NUMBERED_BARRIERS - 1;
@@ -58,7 +58,7 @@ impl Body<'_> {
         count: Option<Value>,
         tally: Tally,
         vote: Value,
-    ) -> Result<Value, Refusal> {
+    ) -> Result<Value, Reason> {
         let (place, zero) = (self.tally_of(number), self.b.int(Type::I32, 0));
         // All are for it if none is against.
         let counted = if matches!(tally, Tally::All) { self.b.not(vote) } else { vote };

@@ -5,13 +5,13 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::parts::{Part, Values, parts};
-use super::program::{ModuleImport, Refusal};
+use super::program::{ModuleImport, Reason};
 use super::variables;
 use crate::Error;
 use crate::clean::Numbering;
 use crate::raw::{Opcode, Type, Value};
 
-pub struct Body<'a> {
+pub struct FunctionImport<'a> {
     pub program: &'a mut ModuleImport,
     pub source: Value,
     pub numbering: &'a Numbering,
@@ -33,7 +33,7 @@ pub fn import(program: &mut ModuleImport, source: Value) -> Result<ir::Function,
     for _ in 1..numbering.blocks.len() {
         function.add_block();
     }
-    let mut body = Body {
+    let mut body = FunctionImport {
         program,
         source,
         numbering: &numbering,
@@ -59,9 +59,9 @@ pub fn import(program: &mut ModuleImport, source: Value) -> Result<ir::Function,
     Ok(function)
 }
 
-impl Body<'_> {
+impl FunctionImport<'_> {
     /// Translates an instruction or a constant expression.
-    fn translate(&mut self, value: Value) -> Result<Values, Refusal> {
+    fn translate(&mut self, value: Value) -> Result<Values, Reason> {
         use Opcode::*;
         let unsupported = || format!("this construct is not supported: {}", value.text().trim());
         let opcode = value.opcode().ok_or_else(unsupported)?;
@@ -104,11 +104,11 @@ impl Body<'_> {
         }
     }
 
-    pub fn parts(&self, ty: Type) -> Result<SmallVec<[Part; 4]>, Refusal> {
+    pub fn parts(&self, ty: Type) -> Result<SmallVec<[Part; 4]>, Reason> {
         parts(self.program.layout, ty)
     }
 
-    pub fn get(&mut self, value: Value) -> Result<Values, Refusal> {
+    pub fn get(&mut self, value: Value) -> Result<Values, Reason> {
         if let Some(known) = self.values.get(&value) {
             return Ok(known.clone());
         }
@@ -141,7 +141,7 @@ impl Body<'_> {
     }
 
     /// The only part of a scalar.
-    pub fn scalar(&mut self, value: Value) -> Result<ir::Value, Refusal> {
+    pub fn scalar(&mut self, value: Value) -> Result<ir::Value, Reason> {
         match self.get(value)?[..] {
             [only] => Ok(only),
             _ => Err(format!("a scalar is needed in place of {}", value.ty().text())),
@@ -169,7 +169,7 @@ impl Body<'_> {
         &mut self,
         operands: impl IntoIterator<Item = Value>,
         mut lane: impl FnMut(&mut Self, &[ir::Value]) -> ir::Value,
-    ) -> Result<Values, Refusal> {
+    ) -> Result<Values, Reason> {
         let operands: SmallVec<[Values; 3]> =
             operands.into_iter().map(|operand| self.get(operand)).collect::<Result<_, _>>()?;
         let count = operands.iter().map(Values::len).max().unwrap_or(0);

@@ -3,14 +3,14 @@
 use heddle_ir::{self as ir, BinaryOp, CastOp, IntCmp, Op, Query, UnaryOp};
 use smallvec::smallvec;
 
-use super::body::Body;
+use super::body::FunctionImport;
 use super::parts::{Part, Values};
-use super::program::Refusal;
+use super::program::Reason;
 use crate::primitive::Known;
 use crate::raw::{Value, ValueKind};
 
-impl Body<'_> {
-    pub fn call(&mut self, call: Value) -> Result<Values, Refusal> {
+impl FunctionImport<'_> {
+    pub fn call(&mut self, call: Value) -> Result<Values, Reason> {
         let Some(callee) = call.called_function() else {
             return Err(match call.callee().kind() {
                 ValueKind::LLVMInlineAsmValueKind => "inline assembly is not supported".into(),
@@ -33,7 +33,7 @@ impl Body<'_> {
     }
 
     /// LLVM checks the calls of its intrinsics, but knows nothing of Heddle's primitives.
-    fn fits_signature(&self, call: Value) -> Result<bool, Refusal> {
+    fn fits_signature(&self, call: Value) -> Result<bool, Reason> {
         let Some(primitive) = ir::Primitive::named(&call.callee().name()) else { return Ok(true) };
         let ir::Signature { result, params } = primitive.signature();
         let mut found = Vec::new();
@@ -51,7 +51,7 @@ impl Body<'_> {
     }
 
     /// Gives nothing if the operands do not suit the primitive.
-    fn primitive(&mut self, call: Value, primitive: Known) -> Result<Option<Values>, Refusal> {
+    fn primitive(&mut self, call: Value, primitive: Known) -> Result<Option<Values>, Reason> {
         let args: Values =
             call.args().into_iter().map(|arg| self.scalar(arg)).collect::<Result<_, _>>()?;
         let name = || std::sync::Arc::<str>::from(call.callee().name());
@@ -111,7 +111,7 @@ impl Body<'_> {
     }
 
     /// CUDA's registers hold 32 bits.
-    fn answer(&mut self, call: Value, answer: ir::Value) -> Result<Values, Refusal> {
+    fn answer(&mut self, call: Value, answer: ir::Value) -> Result<Values, Reason> {
         Ok(smallvec![self.b.resize(CastOp::ZExt, answer, Part::lane(call.ty())?.ty)])
     }
 

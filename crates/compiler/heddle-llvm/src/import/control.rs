@@ -2,16 +2,16 @@
 
 use heddle_ir::{self as ir, Edge, IntCmp, Terminator};
 
-use super::body::Body;
-use super::program::Refusal;
+use super::body::FunctionImport;
+use super::program::Reason;
 use super::variables;
 use crate::raw::{Block, Opcode, Value};
 
 /// Up to this many cases are tested one after another.
 const CHAIN: usize = 3;
 
-impl Body<'_> {
-    pub fn terminate(&mut self, instruction: Value, opcode: Opcode) -> Result<(), Refusal> {
+impl FunctionImport<'_> {
+    pub fn terminate(&mut self, instruction: Value, opcode: Opcode) -> Result<(), Reason> {
         let from = instruction.block();
         let mut edges = Vec::new();
         for to in from.successors() {
@@ -39,7 +39,7 @@ impl Body<'_> {
         Ok(())
     }
 
-    fn edge(&mut self, from: Block, to: Block) -> Result<Edge, Refusal> {
+    fn edge(&mut self, from: Block, to: Block) -> Result<Edge, Reason> {
         let mut args = ir::Args::new();
         for phi in to.phis() {
             if let Some((_, value)) = phi.incoming().find(|&(block, _)| block == from) {

@@ -2,13 +2,13 @@
 
 use heddle_ir::{self as ir, BinaryOp, CastOp, FloatCmp, IntCmp, Op, UnaryOp};
 
-use super::body::Body;
+use super::body::FunctionImport;
 
 /// Classes of `llvm.is.fpclass`, each with both signs.
 const SUBNORMAL: u64 = 0x90;
 const NORMAL: u64 = 0x108;
 
-impl Body<'_> {
+impl FunctionImport<'_> {
     fn bits(&mut self, float: ir::Value) -> ir::Value {
         let ty = self.b.ty(float);
         self.reinterpret(float, ir::Type::int(ty.bits()).unwrap_or(ty))

@@ -3,15 +3,15 @@
 use heddle_ir::{self as ir, BinaryOp, CastOp, IntCmp, Op, UnaryOp};
 use smallvec::smallvec;
 
-use super::body::Body;
+use super::body::FunctionImport;
 use super::parts::{Part, Values};
-use super::program::Refusal;
+use super::program::Reason;
 use crate::pairs::{self, INTRINSICS};
 use crate::primitive::reduction;
 use crate::raw::Value;
 
-impl Body<'_> {
-    pub fn intrinsic(&mut self, call: Value, callee: Value) -> Result<Values, Refusal> {
+impl FunctionImport<'_> {
+    pub fn intrinsic(&mut self, call: Value, callee: Value) -> Result<Values, Reason> {
         let (name, mut args) = (callee.intrinsic_name(), call.args());
         if let Some(op) = pairs::ours(INTRINSICS, &name) {
             if Part::lane(call.ty())?.is_odd() {
@@ -103,14 +103,14 @@ impl Body<'_> {
         &mut self,
         arg: Value,
         split: fn(&mut Self, ir::Value) -> (ir::Value, ir::Value),
-    ) -> Result<Values, Refusal> {
+    ) -> Result<Values, Reason> {
         let (first, second): (Values, Values) =
             self.get(arg)?.into_iter().map(|lane| split(self, lane)).unzip();
         Ok(first.into_iter().chain(second).collect())
     }
 
     /// Only the guard of a division or a shift is ever applied to an odd width.
-    fn odd_intrinsic(&mut self, call: Value, op: Op) -> Result<Values, Refusal> {
+    fn odd_intrinsic(&mut self, call: Value, op: Op) -> Result<Values, Reason> {
         match op {
             Op::Binary(BinaryOp::UMin | BinaryOp::UMax) => self.lane_by_lane(op, call, call.args()),
             _ => Err(format!("'{}' is not supported", call.callee().name())),
@@ -125,7 +125,7 @@ impl Body<'_> {
         self.b.offset(pointer, distance, 1)
     }
 
-    fn order(&mut self, call: Value, is_signed: bool) -> Result<Values, Refusal> {
+    fn order(&mut self, call: Value, is_signed: bool) -> Result<Values, Reason> {
         let (from, to) = (Part::lane(call.operand(0).ty())?, Part::lane(call.ty())?);
         let less = if is_signed { IntCmp::SLt } else { IntCmp::ULt };
         self.each_lane(call.args(), |body, args| {
@@ -141,7 +141,7 @@ impl Body<'_> {
     }
 
     /// Computes in a type that is wide enough, and sees whether the result survives narrowing.
-    fn with_overflow(&mut self, call: Value, name: &str) -> Option<Result<Values, Refusal>> {
+    fn with_overflow(&mut self, call: Value, name: &str) -> Option<Result<Values, Reason>> {
         let (sign, op) = name.split_at(1);
         let op = if op == "sub" { BinaryOp::Sub } else { reduction(op)? };
         let narrow = Part::lane(call.operand(0).ty()).ok()?;

@@ -5,9 +5,9 @@ use heddle_ir::{
 };
 use smallvec::{SmallVec, smallvec};
 
-use super::body::Body;
+use super::body::FunctionImport;
 use super::parts::{Part, Values};
-use super::program::Refusal;
+use super::program::Reason;
 use crate::clean::{align_at, words};
 use crate::pairs::{self, ATOMICS, ORDERINGS};
 use crate::raw::{Opcode, Type, Value};
@@ -48,13 +48,13 @@ fn whole_word(ty: Type, access: Access) -> Option<ir::Type> {
     ir::Type::int(bytes.min(Access::WIDEST_WHOLE) * 8).filter(|word| word.bits() > lane.bits)
 }
 
-impl Body<'_> {
+impl FunctionImport<'_> {
     pub fn slot(&mut self, size: u64, align: u32) -> ir::Value {
         let slot = self.b.function.slots.push(SlotData { size, align });
         self.at_entry(Op::SlotAddr(slot))
     }
 
-    pub fn allocate(&mut self, value: Value) -> Result<Values, Refusal> {
+    pub fn allocate(&mut self, value: Value) -> Result<Values, Reason> {
         let count = value.operand(0).as_int().ok_or("private arrays need a constant size")?;
         if value.align() as usize > abi::MEMORY_ALIGN {
             return Err(format!("alignments above {} are not supported", abi::MEMORY_ALIGN));
@@ -63,7 +63,7 @@ impl Body<'_> {
         Ok(smallvec![self.slot(size, value.align())])
     }
 
-    pub fn address(&mut self, value: Value) -> Result<Values, Refusal> {
+    pub fn address(&mut self, value: Value) -> Result<Values, Reason> {
         let (indices, fixed) = self.program.layout.decompose(value);
         let flags = if value.is_in_bounds() { Flags::IN_BOUNDS } else { Flags::empty() };
         let mut pointer = self.scalar(value.operand(0))?;
@@ -107,20 +107,20 @@ impl Body<'_> {
         }
     }
 
-    pub fn load(&mut self, value: Value) -> Result<Values, Refusal> {
+    pub fn load(&mut self, value: Value) -> Result<Values, Reason> {
         let access = self.access(value, value.operand(0));
         let pointer = self.scalar(value.operand(0))?;
         self.load_parts(value.ty(), pointer, access)
     }
 
-    pub fn store(&mut self, store: Value) -> Result<Values, Refusal> {
+    pub fn store(&mut self, store: Value) -> Result<Values, Reason> {
         let access = self.access(store, store.operand(1));
         let (values, pointer) = (self.get(store.operand(0))?, self.scalar(store.operand(1))?);
         self.store_parts(store.operand(0).ty(), &values, pointer, access)?;
         Ok(Values::new())
     }
 
-    fn parts_in_memory(&self, ty: Type) -> Result<SmallVec<[Part; 4]>, Refusal> {
+    fn parts_in_memory(&self, ty: Type) -> Result<SmallVec<[Part; 4]>, Reason> {
         match ty.is_vector() && !Part::lane(ty)?.bits.is_multiple_of(8) {
             true => Err(format!("the type {} is not supported in memory", ty.text())),
             false => self.parts(ty),
@@ -132,7 +132,7 @@ impl Body<'_> {
         ty: Type,
         pointer: ir::Value,
         access: Access,
-    ) -> Result<Values, Refusal> {
+    ) -> Result<Values, Reason> {
         let parts = self.parts_in_memory(ty)?;
         if let Some(word) = whole_word(ty, access) {
             return self.load_words(&parts, word, pointer, access);
@@ -160,7 +160,7 @@ impl Body<'_> {
         values: &[ir::Value],
         pointer: ir::Value,
         access: Access,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), Reason> {
         let parts = self.parts_in_memory(ty)?;
         if let Some(word) = whole_word(ty, access) {
             return self.store_words(values, word, pointer, access);
@@ -184,7 +184,7 @@ impl Body<'_> {
         word: ir::Type,
         pointer: ir::Value,
         access: Access,
-    ) -> Result<Values, Refusal> {
+    ) -> Result<Values, Reason> {
         let (mut values, integer) = (Values::new(), Part::int(lanes[0].bits)?);
         for lanes in lanes.chunks((word.bits() / integer.bits) as usize) {
             let whole = self.load_at(word, pointer, lanes[0].offset, access);
@@ -202,7 +202,7 @@ impl Body<'_> {
         word: ir::Type,
         pointer: ir::Value,
         access: Access,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), Reason> {
         let integer = Part::int(self.b.ty(lanes[0]).bits())?;
         for (number, lanes) in (0..).zip(lanes.chunks((word.bits() / integer.bits) as usize)) {
             let mut whole = self.b.int(word, 0);
@@ -216,7 +216,7 @@ impl Body<'_> {
         Ok(())
     }
 
-    pub fn atomic(&mut self, value: Value) -> Result<Values, Refusal> {
+    pub fn atomic(&mut self, value: Value) -> Result<Values, Reason> {
         let op = pairs::ours(ATOMICS, value.atomic_operation())
             .ok_or_else(|| format!("this atomic is not supported: {}", value.text().trim()))?;
         let access = self.access(value, value.operand(0));
@@ -229,7 +229,7 @@ impl Body<'_> {
         Ok(parts.into_iter().zip(operands).map(update).collect())
     }
 
-    pub fn compare_exchange(&mut self, value: Value) -> Result<Values, Refusal> {
+    pub fn compare_exchange(&mut self, value: Value) -> Result<Values, Reason> {
         let op = Op::CompareExchange(self.access(value, value.operand(0)));
         let args: Values =
             value.operands().map(|arg| self.scalar(arg)).collect::<Result<_, _>>()?;
@@ -245,7 +245,7 @@ impl Body<'_> {
     }
 
     /// `llvm.memcpy` and `llvm.memmove`, or `llvm.memset` as `Op::MemFill`.
-    pub fn copy_or_fill(&mut self, call: Value, op: Op) -> Result<Values, Refusal> {
+    pub fn copy_or_fill(&mut self, call: Value, op: Op) -> Result<Values, Reason> {
         let [to, from, size] = [0, 1, 2].map(|index| self.scalar(call.operand(index)));
         let size = self.b.resize(CastOp::ZExt, size?, ir::Type::I64);
         self.push_call(op, call, &[to?, from?, size])

@@ -3,7 +3,7 @@
 use heddle_ir as ir;
 use smallvec::SmallVec;
 
-use super::program::Refusal;
+use super::program::Reason;
 use crate::raw::{DataLayout, Type, TypeKind};
 
 /// The scalars that stand for one LLVM value.
@@ -19,7 +19,7 @@ pub struct Part {
 }
 
 impl Part {
-    pub fn int(bits: u32) -> Result<Part, Refusal> {
+    pub fn int(bits: u32) -> Result<Part, Reason> {
         let held_in = if bits == 1 { 1 } else { bits.next_power_of_two().max(8) };
         let ty = ir::Type::int(held_in)
             .ok_or_else(|| format!("integers of {bits} bits are not supported"))?;
@@ -27,7 +27,7 @@ impl Part {
     }
 
     /// Of a scalar type, or of one lane of a vector.
-    pub fn lane(ty: Type) -> Result<Part, Refusal> {
+    pub fn lane(ty: Type) -> Result<Part, Reason> {
         let ty = match ty.scalar().kind() {
             TypeKind::LLVMIntegerTypeKind => return Part::int(ty.scalar().int_bits()),
             TypeKind::LLVMHalfTypeKind => ir::Type::F16,
@@ -45,7 +45,7 @@ impl Part {
     }
 }
 
-pub fn parts(layout: DataLayout, ty: Type) -> Result<SmallVec<[Part; 4]>, Refusal> {
+pub fn parts(layout: DataLayout, ty: Type) -> Result<SmallVec<[Part; 4]>, Reason> {
     let Some(count) = ty.member_count() else {
         return Ok(if ty.is_void() {
             SmallVec::new()
@@ -63,7 +63,7 @@ pub fn parts(layout: DataLayout, ty: Type) -> Result<SmallVec<[Part; 4]>, Refusa
 }
 
 /// The index of the first part of the member that a path of indices names.
-pub fn first_part(layout: DataLayout, mut ty: Type, path: &[u32]) -> Result<usize, Refusal> {
+pub fn first_part(layout: DataLayout, mut ty: Type, path: &[u32]) -> Result<usize, Reason> {
     let mut first = 0;
     for &index in path {
         for before in 0..index {

@@ -2,14 +2,14 @@
 
 use heddle_ir::{self as ir, Meeting, Op, Product, WarpOp};
 
-use super::body::Body;
+use super::body::FunctionImport;
 use super::parts::Values;
-use super::program::Refusal;
+use super::program::Reason;
 use crate::raw::Value;
 
-impl Body<'_> {
+impl FunctionImport<'_> {
     /// The call has vectors of the greatest length, and gives an operation for each sum in use.
-    pub fn product(&mut self, call: Value) -> Result<Values, Refusal> {
+    pub fn product(&mut self, call: Value) -> Result<Values, Reason> {
         let args = call.args();
         let product = (args[0].as_int().zip(args[1].as_int()))
             .and_then(|numbers| Product::from_numbers(numbers.into()))

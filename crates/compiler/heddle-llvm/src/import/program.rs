@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::raw::{DataLayout, Metadata, Value};
 
 /// Why something cannot be imported. The caller knows where it stands.
-pub type Refusal = String;
+pub type Reason = String;
 
 /// What the translations of all functions share.
 pub struct ModuleImport {

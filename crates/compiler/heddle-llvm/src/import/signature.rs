@@ -5,15 +5,15 @@
 
 use heddle_ir::{self as ir, Access, CastOp, Flags, KernelParam, ParamKind, Space, abi};
 
-use super::body::Body;
+use super::body::FunctionImport;
 use super::parts::{Part, Values};
-use super::program::Refusal;
+use super::program::Reason;
 use crate::clean::restrict_params;
 use crate::metadata::required_warp_size;
 use crate::raw::{AttributeSite, Value};
 
-impl Body<'_> {
-    pub fn receive_arguments(&mut self) -> Result<(), Refusal> {
+impl FunctionImport<'_> {
+    pub fn receive_arguments(&mut self) -> Result<(), Reason> {
         if self.source.is_kernel() {
             return self.receive_kernel_arguments();
         }
@@ -33,7 +33,7 @@ impl Body<'_> {
         self.b.function.add_param(ir::Function::ENTRY, ty)
     }
 
-    fn receive_kernel_arguments(&mut self) -> Result<(), Refusal> {
+    fn receive_kernel_arguments(&mut self) -> Result<(), Reason> {
         let (kernel, layout, language) = (self.source, self.program.layout, self.program.language);
         let (mut params, mut end) = (Vec::new(), 0u64);
         for (index, param) in kernel.params().into_iter().enumerate() {
@@ -70,7 +70,7 @@ impl Body<'_> {
         param: Value,
         by_value: bool,
         align: u32,
-    ) -> Result<(ParamKind, Values), Refusal> {
+    ) -> Result<(ParamKind, Values), Reason> {
         let ty = param.ty();
         if ty.member_count().is_some() {
             let address = self.param(ir::Type::PTR);
@@ -88,7 +88,7 @@ impl Body<'_> {
         Ok((kind, Values::from_elem(self.wrap(value, part), 1)))
     }
 
-    pub fn give_result(&mut self, result: Option<Value>) -> Result<(), Refusal> {
+    pub fn give_result(&mut self, result: Option<Value>) -> Result<(), Reason> {
         let mut given = None;
         if let Some(result) = result {
             let values = self.get(result)?;
@@ -101,7 +101,7 @@ impl Body<'_> {
         Ok(())
     }
 
-    pub fn call_defined(&mut self, call: Value, callee: Value) -> Result<Values, Refusal> {
+    pub fn call_defined(&mut self, call: Value, callee: Value) -> Result<Values, Reason> {
         let op = ir::Op::Call(self.program.functions[&callee]);
         let mut args = Values::new();
         for arg in call.args().into_iter().take(callee.params().len()) {
@@ -122,7 +122,7 @@ impl Body<'_> {
         op: ir::Op,
         call: Value,
         args: &[ir::Value],
-    ) -> Result<Values, Refusal> {
+    ) -> Result<Values, Reason> {
         let result = self.parts(call.ty())?.first().map(|part| part.ty);
         let value = self.b.push(op, result.unwrap_or(ir::Type::VOID), args);
         Ok(result.map(|_| value).into_iter().collect())

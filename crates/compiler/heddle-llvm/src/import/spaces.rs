@@ -5,11 +5,11 @@
 use heddle_ir::{Language, Space};
 use rustc_hash::FxHashSet;
 
-use super::body::Body;
+use super::body::FunctionImport;
 use super::variables;
 use crate::raw::{AttributeSite, Opcode, Value};
 
-impl Body<'_> {
+impl FunctionImport<'_> {
     pub fn space(&mut self, pointer: Value) -> Space {
         use Opcode::*;
         let mut found = None;

@@ -2,7 +2,7 @@
 
 use heddle_ir::{Global, GlobalData, Relocation, Space, abi};
 
-use super::program::{ModuleImport, Refusal};
+use super::program::{ModuleImport, Reason};
 use crate::Error;
 use crate::raw::{DataLayout, ModuleRef, Opcode, Value, ValueKind};
 
@@ -29,7 +29,7 @@ pub fn space(variable: Value) -> Space {
     }
 }
 
-fn describe(program: &ModuleImport, variable: Value) -> Result<GlobalData, Refusal> {
+fn describe(program: &ModuleImport, variable: Value) -> Result<GlobalData, Reason> {
     let (ty, initializer) = (variable.value_type(), variable.initializer());
     let natural_align = if ty.is_sized() { program.layout.align(ty) } else { 1 };
     let mut data = GlobalData {
@@ -54,7 +54,7 @@ fn write(
     data: &mut GlobalData,
     at: u64,
     value: Value,
-) -> Result<(), Refusal> {
+) -> Result<(), Reason> {
     let (ty, layout) = (value.ty(), program.layout);
     if value.is_zero() || value.is_undefined() {
         return Ok(());
@@ -83,7 +83,7 @@ fn write(
     Ok(())
 }
 
-pub fn undefined(variable: Value) -> Refusal {
+pub fn undefined(variable: Value) -> Reason {
     format!("undefined variable '{}'", variable.source_name())
 }
 

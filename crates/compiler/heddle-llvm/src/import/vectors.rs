@@ -3,13 +3,13 @@
 use heddle_ir::{self as ir, BinaryOp, CastOp, IntCmp};
 use smallvec::smallvec;
 
-use super::body::Body;
+use super::body::FunctionImport;
 use super::parts::{Part, Values, first_part};
-use super::program::Refusal;
+use super::program::Reason;
 use crate::raw::Value;
 
-impl Body<'_> {
-    pub fn extract_element(&mut self, value: Value) -> Result<Values, Refusal> {
+impl FunctionImport<'_> {
+    pub fn extract_element(&mut self, value: Value) -> Result<Values, Reason> {
         let (lanes, index) = (self.get(value.operand(0))?, self.scalar(value.operand(1))?);
         if let Some(lane) = self.b.function.bits_of(index) {
             return Ok(smallvec![lanes[lane as usize % lanes.len()]]);
@@ -29,7 +29,7 @@ impl Body<'_> {
         Ok(candidates)
     }
 
-    pub fn insert_element(&mut self, value: Value) -> Result<Values, Refusal> {
+    pub fn insert_element(&mut self, value: Value) -> Result<Values, Reason> {
         let mut lanes = self.get(value.operand(0))?;
         let (new, index) = (self.scalar(value.operand(1))?, self.scalar(value.operand(2))?);
         for (number, lane) in (0..).zip(&mut lanes) {
@@ -45,20 +45,20 @@ impl Body<'_> {
         Ok(lanes)
     }
 
-    pub fn shuffle(&mut self, value: Value) -> Result<Values, Refusal> {
+    pub fn shuffle(&mut self, value: Value) -> Result<Values, Reason> {
         let mut lanes = self.get(value.operand(0))?;
         lanes.extend(self.get(value.operand(1))?);
         let undefined = self.b.function.undef(self.b.ty(lanes[0]));
         Ok(value.shuffle_mask().map(|lane| lane.map_or(undefined, |lane| lanes[lane])).collect())
     }
 
-    pub fn extract_member(&mut self, value: Value) -> Result<Values, Refusal> {
+    pub fn extract_member(&mut self, value: Value) -> Result<Values, Reason> {
         let first = first_part(self.program.layout, value.operand(0).ty(), &value.indices())?;
         let count = self.parts(value.ty())?.len();
         Ok(self.get(value.operand(0))?[first..first + count].into())
     }
 
-    pub fn insert_member(&mut self, value: Value) -> Result<Values, Refusal> {
+    pub fn insert_member(&mut self, value: Value) -> Result<Values, Reason> {
         let first = first_part(self.program.layout, value.ty(), &value.indices())?;
         let (mut whole, member) = (self.get(value.operand(0))?, self.get(value.operand(1))?);
         whole[first..first + member.len()].copy_from_slice(&member);
@@ -66,7 +66,7 @@ impl Body<'_> {
     }
 
     /// Lane 0 holds the lowest bits.
-    pub fn bitcast(&mut self, value: Value) -> Result<Values, Refusal> {
+    pub fn bitcast(&mut self, value: Value) -> Result<Values, Reason> {
         let (from, to) = (Part::lane(value.operand(0).ty())?, Part::lane(value.ty())?);
         let lanes = self.get(value.operand(0))?;
         if from.bits == to.bits {

@@ -9,20 +9,20 @@ use crate::syntax::Opcode;
 use crate::syntax::{Instruction, Operand, Type};
 
 /// The lanes that an instruction meets, its destination, and its `count` other sources.
-struct Meeting {
+struct WarpOperands {
     kind: ir::Meeting,
     members: Value,
     destination: Operand,
     sources: Vec<Operand>,
 }
 
-impl Meeting {
-    fn take(e: &mut Emitter, i: &mut Instruction, count: usize) -> Result<Meeting> {
+impl WarpOperands {
+    fn take(e: &mut Emitter, i: &mut Instruction, count: usize) -> Result<WarpOperands> {
         let is_named = i.take(Sync);
         let (destination, mut sources) = i.split(count + usize::from(is_named))?;
         let members =
             e.read(&sources.pop_if(|_| is_named).unwrap_or(Operand::Integer(-1)), Type::U32)?;
-        Ok(Meeting {
+        Ok(WarpOperands {
             kind: if is_named { ir::Meeting::Named } else { ir::Meeting::Active },
             members,
             destination,
@@ -37,7 +37,7 @@ impl Meeting {
 
 pub fn shuffle(e: &mut Emitter, i: &mut Instruction) -> Result {
     i.take_type(|ty| ty == Type::U32)?;
-    let (mode, meeting) = (i.take_one(&[Up, Down, Bfly, Idx])?, Meeting::take(e, i, 3)?);
+    let (mode, meeting) = (i.take_one(&[Up, Down, Bfly, Idx])?, WarpOperands::take(e, i, 3)?);
     let sources = e.read_all(&meeting.sources, Type::U32)?;
     let (lane, step) = (lane(e), e.with("and", &sources[1], 31));
     // The last source holds the lane to stop at, and above it the bits that choose a segment.
@@ -65,11 +65,11 @@ pub fn shuffle(e: &mut Emitter, i: &mut Instruction) -> Result {
 pub fn vote(e: &mut Emitter, i: &mut Instruction) -> Result {
     i.take_type(|ty| ty == Type::U32 || ty == Type::PRED)?;
     if i.opcode == Opcode::Activemask {
-        let meeting = Meeting::take(e, i, 0)?;
+        let meeting = WarpOperands::take(e, i, 0)?;
         let lanes = meeting.ballot(e, &Value::constant(Type::PRED, 1));
         return e.write(&meeting.destination, &lanes);
     }
-    let (mode, meeting) = (i.take_one(&[Ballot, Any, All, Uni])?, Meeting::take(e, i, 1)?);
+    let (mode, meeting) = (i.take_one(&[Ballot, Any, All, Uni])?, WarpOperands::take(e, i, 1)?);
     let yes = e.read(&meeting.sources[0], Type::PRED)?;
     let no = e.with("xor", &yes, 1);
     let mut count = |test, vote| {
@@ -91,7 +91,7 @@ pub fn vote(e: &mut Emitter, i: &mut Instruction) -> Result {
 /// `match` and `redux`.
 pub fn combine(e: &mut Emitter, i: &mut Instruction) -> Result {
     let (ty, meeting) =
-        (i.take_type(|ty| ty.is_integer() && ty.bits >= 32)?, Meeting::take(e, i, 1)?);
+        (i.take_type(|ty| ty.is_integer() && ty.bits >= 32)?, WarpOperands::take(e, i, 1)?);
     let value = e.read(&meeting.sources[0], ty)?;
     let width = if ty.bits == 32 { ir::Type::I32 } else { ir::Type::I64 };
     let mut meet =

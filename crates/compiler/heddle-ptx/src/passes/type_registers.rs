@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::syntax::{Action, Function, Instruction, Kind, Opcode, Operand, Type};
 
 #[derive(Clone, Copy)]
-struct Class {
+struct RegisterClass {
     /// The register that stands for the class, or one that is nearer to it.
     leader: usize,
     bits: u32,
@@ -19,7 +19,7 @@ struct Class {
 
 struct Classes {
     numbers: FxHashMap<String, usize>,
-    all: Vec<Class>,
+    all: Vec<RegisterClass>,
 }
 
 /// Needs `split_vectors` first.
@@ -29,7 +29,7 @@ pub fn type_registers(function: &mut Function) {
         let (leader, bits) = (classes.all.len(), register.ty.bits);
         if bits == 32 || bits == 64 {
             classes.numbers.insert(register.name.clone(), leader);
-            classes.all.push(Class { leader, bits, as_floats: false, as_integers: false });
+            classes.all.push(RegisterClass { leader, bits, as_floats: false, as_integers: false });
         }
     }
     function.instructions_mut().for_each(|instruction| classes.learn(instruction));

@@ -10,7 +10,7 @@ mod rebuild;
 use super::markers::Marker;
 use crate::Error;
 use crate::raw::{Builder, ModuleRef, Opcode, Value};
-use origins::{Class, Origins, Region, SHARED_SPACE};
+use origins::{Class, Memory, Origins, SHARED_SPACE};
 use rebuild::{Rebuilder, moved_in_shared_memory};
 
 /// Dynamic shared memory takes no room, and lies near all other.
@@ -48,13 +48,13 @@ fn recover_in(module: ModuleRef, function: Value, only_private: bool) -> bool {
             _ => None,
         };
         let is_traced = origin.is_none_or(|origin| origins.stays_in_its_object(origin));
-        let is_in = |region| is_traced && origin.is_some_and(|it| it.region == region);
+        let is_in = |memory| is_traced && origin.is_some_and(|it| it.memory == memory);
         b.insert_before(conversion);
         let pointer = match Marker::of(conversion) {
-            _ if only_private && !is_in(Region::Private) => continue,
+            _ if only_private && !is_in(Memory::Private) => continue,
             // A cast of the source may lead anywhere, but not from an argument to a variable.
-            None if !is_in(Region::Passed) => continue,
-            Some(Marker::Shared) if is_in(Region::Shared) => {
+            None if !is_in(Memory::Passed) => continue,
+            Some(Marker::Shared) if is_in(Memory::Shared) => {
                 rebuilder.shared_pointer(address, conversion)
             }
             Some(Marker::Shared) => complete_shared(b, address),

@@ -25,7 +25,7 @@ pub enum Class {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Origin {
-    pub region: Region,
+    pub memory: Memory,
     /// The pointer that numbers were added to, if it is always the same.
     pub start: Option<Value>,
     /// Whether only the low 32 bits are the address's.
@@ -33,7 +33,7 @@ pub struct Origin {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Region {
+pub enum Memory {
     Private,
     Shared,
     /// Any other variable of the program.
@@ -45,12 +45,12 @@ pub enum Region {
 
 /// What is left of an address that was computed in some other way than by adding numbers.
 const OBSCURE: Class =
-    Class::Address(Origin { region: Region::Unknown, start: None, is_short: false });
+    Class::Address(Origin { memory: Memory::Unknown, start: None, is_short: false });
 
 pub struct Origins {
     classes: FxHashMap<Value, Class>,
     /// The objects whose addresses get out of sight, and so may be part of any number.
-    exposed: FxHashSet<(Region, Option<Value>)>,
+    exposed: FxHashSet<(Memory, Option<Value>)>,
     /// Whether all 64 bits of an address in private or shared memory do.
     exposes_own_memory: bool,
     /// There a byte offset of 64 bits is usual. In other code, one that is added to a pointer's
@@ -88,15 +88,15 @@ impl Origins {
         }
     }
 
-    /// Whether the numbers that were added cannot have led into an object of another region, or
+    /// Whether the numbers that were added cannot have led into another kind of memory, or
     /// into another object that LLVM can tell from this one.
     pub fn stays_in_its_object(&self, origin: Origin) -> bool {
-        if matches!(origin.region, Region::Passed | Region::Unknown) {
+        if matches!(origin.memory, Memory::Passed | Memory::Unknown) {
             return !self.exposes_own_memory;
         }
         let own = origin.start.map(|start| self.object(start));
         let is_own = |object: Option<Value>| own.is_some() && object == own;
-        self.exposed.iter().all(|&(region, object)| region != origin.region || is_own(object))
+        self.exposed.iter().all(|&(memory, object)| memory != origin.memory || is_own(object))
     }
 
     /// Of a sum or difference that is an address moved by a number, those two operands.
@@ -105,7 +105,7 @@ impl Origins {
         let (a, b) = (value.operand(0), value.operand(1));
         let moves = |address: Value, by: Value| match (self.class(address), self.class(by)) {
             (Class::Opaque | Class::Address(_), Class::Zero | Class::Number) => true,
-            (Class::Address(it), Class::Opaque) => self.is_from_ptx && it.region == Region::Passed,
+            (Class::Address(it), Class::Opaque) => self.is_from_ptx && it.memory == Memory::Passed,
             _ => false,
         };
         match opcode {
@@ -157,22 +157,22 @@ impl Origins {
 
     fn origin(&self, pointer: Value) -> Origin {
         let object = pointer.base();
-        let region = match (Marker::of(object), object.function_of_param()) {
+        let memory = match (Marker::of(object), object.function_of_param()) {
             (Some(marker), _) => match self.class(object.operand(0)) {
-                _ if marker == Marker::Shared => Region::Shared,
-                Class::Address(origin) => origin.region,
-                _ if is_passed(object.operand(0)) => Region::Passed,
-                _ => Region::Unknown,
+                _ if marker == Marker::Shared => Memory::Shared,
+                Class::Address(origin) => origin.memory,
+                _ if is_passed(object.operand(0)) => Memory::Passed,
+                _ => Memory::Unknown,
             },
-            _ if object.is(LLVMAlloca) => Region::Private,
+            _ if object.is(LLVMAlloca) => Memory::Private,
             _ if object.is_variable() && object.ty().address_space() == SHARED_SPACE => {
-                Region::Shared
+                Memory::Shared
             }
-            _ if object.is_variable() => Region::Variable,
-            _ if is_passed(object) => Region::Passed,
-            _ => Region::Unknown,
+            _ if object.is_variable() => Memory::Variable,
+            _ if is_passed(object) => Memory::Passed,
+            _ => Memory::Unknown,
         };
-        Origin { region, start: Some(pointer), is_short: false }
+        Origin { memory, start: Some(pointer), is_short: false }
     }
 
     fn note_exposed(&mut self, user: Value) {
@@ -180,16 +180,16 @@ impl Origins {
             || user.is(LLVMSub) && self.is_distance(user)
             || Marker::of(user).is_some();
         let carried = match self.classes.get(&user) {
-            Some(Class::Address(origin)) => Some(origin.region),
+            Some(Class::Address(origin)) => Some(origin.memory),
             _ => None,
         };
         for operand in user.operands().filter(|operand| !is_followed && operand.ty().is_int()) {
-            if let Class::Address(Origin { region, start, is_short }) = self.class(operand)
-                && matches!(region, Region::Private | Region::Shared | Region::Variable)
-                && carried != Some(region)
+            if let Class::Address(Origin { memory, start, is_short }) = self.class(operand)
+                && matches!(memory, Memory::Private | Memory::Shared | Memory::Variable)
+                && carried != Some(memory)
             {
-                self.exposed.insert((region, start.map(|start| self.object(start))));
-                self.exposes_own_memory |= region != Region::Variable && !is_short;
+                self.exposed.insert((memory, start.map(|start| self.object(start))));
+                self.exposes_own_memory |= memory != Memory::Variable && !is_short;
             }
         }
     }
@@ -221,8 +221,8 @@ fn join(a: Class, b: Class) -> Class {
     use Class::*;
     match (a, b) {
         (Zero, other) | (other, Zero) => other,
-        (Address(a), Address(b)) if a.region == b.region => Address(Origin {
-            region: a.region,
+        (Address(a), Address(b)) if a.memory == b.memory => Address(Origin {
+            memory: a.memory,
             start: a.start.filter(|_| a.start == b.start),
             is_short: a.is_short || b.is_short,
         }),
@@ -234,7 +234,7 @@ fn join(a: Class, b: Class) -> Class {
 
 fn resized(class: Class, bits: u32) -> Class {
     match class {
-        Class::Address(origin) if origin.region == Region::Shared && bits == 32 => {
+        Class::Address(origin) if origin.memory == Memory::Shared && bits == 32 => {
             Class::Address(Origin { is_short: true, ..origin })
         }
         Class::Address(_) if bits == 64 => class,

@@ -14,7 +14,7 @@ const NEAR: u64 = 1 << 22;
 
 /// What is made of an address.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Part {
+enum Aspect {
     Whole,
     /// Of one in shared memory, the pointer that it starts from, and the 32 bits that are added.
     Start,
@@ -25,7 +25,7 @@ pub struct Rebuilder<'a> {
     b: &'a Builder,
     origins: &'a Origins,
     function: Value,
-    made: FxHashMap<(Value, Part), Value>,
+    made: FxHashMap<(Value, Aspect), Value>,
     /// The sums that are in bounds for all their uses, since an access follows in their own block.
     in_bounds: FxHashSet<Value>,
 }
@@ -47,7 +47,7 @@ impl<'a> Rebuilder<'a> {
 
     /// The pointer for a 64-bit address.
     pub fn pointer(&mut self, address: Value) -> Value {
-        self.part(address, Part::Whole)
+        self.aspect(address, Aspect::Whole)
     }
 
     /// The same where `user` accesses memory near it.
@@ -79,7 +79,8 @@ impl<'a> Rebuilder<'a> {
 
     /// The pointer for the low bits of an address in shared memory, where no distance is large.
     pub fn shared_pointer(&mut self, address: Value, user: Value) -> Value {
-        let [start, distance] = [Part::Start, Part::Distance].map(|it| self.part(address, it));
+        let [start, distance] =
+            [Aspect::Start, Aspect::Distance].map(|it| self.aspect(address, it));
         self.b.insert_before(user);
         moved_in_shared_memory(self.b, start, distance)
     }
@@ -98,66 +99,66 @@ impl<'a> Rebuilder<'a> {
         if count == 1 { byte } else { byte.array(count) }
     }
 
-    fn part(&mut self, address: Value, part: Part) -> Value {
-        if let Some(&made) = self.made.get(&(address, part)) {
+    fn aspect(&mut self, address: Value, aspect: Aspect) -> Value {
+        if let Some(&made) = self.made.get(&(address, aspect)) {
             return made;
         }
         let context = self.b.context;
-        let ty = if part == Part::Distance { context.int(32) } else { context.pointer() };
-        let made = match (self.origins.class(address), part) {
+        let ty = if aspect == Aspect::Distance { context.int(32) } else { context.pointer() };
+        let made = match (self.origins.class(address), aspect) {
             _ if address.is_zero() || address.is_undefined() => ty.zero(),
             // A computed start must be followed: it may be from an earlier trip, or another branch.
-            (Class::Address(Origin { start: Some(start), .. }), Part::Start)
+            (Class::Address(Origin { start: Some(start), .. }), Aspect::Start)
                 if !start.is_instruction() =>
             {
                 self.generic(start)
             }
-            (Class::Number, Part::Whole) => self.leaf(address),
-            (Class::Address(origin), Part::Whole) if origin.is_short => self.leaf(address),
-            _ => self.follow(address, part, ty),
+            (Class::Number, Aspect::Whole) => self.leaf(address),
+            (Class::Address(origin), Aspect::Whole) if origin.is_short => self.leaf(address),
+            _ => self.follow(address, aspect, ty),
         };
-        self.made.insert((address, part), made);
+        self.made.insert((address, aspect), made);
         made
     }
 
-    fn follow(&mut self, address: Value, part: Part, ty: Type) -> Value {
+    fn follow(&mut self, address: Value, aspect: Aspect, ty: Type) -> Value {
         if let Some((from, by)) = self.origins.as_moved(address) {
-            let from = self.part(from, part);
-            return self.moved(address, part, from, by);
+            let from = self.aspect(from, aspect);
+            return self.moved(address, aspect, from, by);
         }
-        match (address.opcode(), part) {
+        match (address.opcode(), aspect) {
             (Some(LLVMPHI), _) => {
                 self.b.insert_before(address);
                 let phi = self.b.phi(ty);
-                self.made.insert((address, part), phi);
+                self.made.insert((address, aspect), phi);
                 for (block, incoming) in address.incoming() {
-                    phi.add_incoming(block, self.part(incoming, part));
+                    phi.add_incoming(block, self.aspect(incoming, aspect));
                 }
                 phi
             }
             (Some(LLVMSelect), _) => {
-                let [yes, no] = [1, 2].map(|index| self.part(address.operand(index), part));
+                let [yes, no] = [1, 2].map(|index| self.aspect(address.operand(index), aspect));
                 self.b.insert_before(address);
                 self.b.select(address.operand(0), yes, no)
             }
-            (Some(LLVMPtrToInt), Part::Whole | Part::Start) => self.generic(address.operand(0)),
-            (_, Part::Whole) => self.leaf(address),
-            (Some(LLVMTrunc | LLVMZExt | LLVMSExt), _) => self.part(address.operand(0), part),
+            (Some(LLVMPtrToInt), Aspect::Whole | Aspect::Start) => self.generic(address.operand(0)),
+            (_, Aspect::Whole) => self.leaf(address),
+            (Some(LLVMTrunc | LLVMZExt | LLVMSExt), _) => self.aspect(address.operand(0), aspect),
             // What is left is the distance of a start from itself, or lies in unreachable code.
             _ => ty.zero(),
         }
     }
 
-    fn moved(&mut self, address: Value, part: Part, from: Value, by: Value) -> Value {
+    fn moved(&mut self, address: Value, aspect: Aspect, from: Value, by: Value) -> Value {
         let (b, subtracts) = (self.b, address.is(LLVMSub));
         self.insert_after(address);
-        match part {
-            Part::Start => from,
-            Part::Distance => {
+        match aspect {
+            Aspect::Start => from,
+            Aspect::Distance => {
                 let by = b.resize(by, from.ty(), false);
                 b.binary(if subtracts { LLVMSub } else { LLVMAdd }, from, by)
             }
-            Part::Whole => {
+            Aspect::Whole => {
                 let (index, scale) = scaled(by);
                 let index =
                     if subtracts { b.binary(LLVMSub, index.ty().zero(), index) } else { index };
