@@ -9,7 +9,7 @@ use crate::cache::Key;
 use crate::isolate::isolate;
 use crate::{Failure, Settings, Tier};
 
-/// A line through the times of the benchmark's kernels on a Zen 3, by the size of their quick code.
+/// A linear fit of tuning time to the size of quick code, for the benchmark's kernels on a Zen 3.
 const TUNING_NS: u64 = 7_000_000;
 const TUNING_NS_PER_BYTE: u64 = 4_000;
 
@@ -56,7 +56,7 @@ impl Backend {
         Backend { cpu, target, settings }
     }
 
-    /// It makes tuned code otherwise.
+    /// Chooses the tier, which is otherwise the tuned one.
     pub fn in_tier(mut self, tier: Tier) -> Self {
         if tier == Tier::Quick {
             (self.target.tune, self.settings.optimize) = (false, false);

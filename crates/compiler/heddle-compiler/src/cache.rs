@@ -130,7 +130,7 @@ impl Cache {
         file.write_all(&sealed)?;
         file.persist(self.path(key))?;
 
-        // Listing the folder is slow, so the key decides, like a die, to do it about once for
+        // Listing the folder is slow, so it is done at random, by the key's bits, about once for
         // each sixty-fourth of the limit that is written.
         if key.short() % (self.limit / 64) < disk_bytes(sealed.len() as u64) {
             self.trim(self.limit - self.limit / 8)?;

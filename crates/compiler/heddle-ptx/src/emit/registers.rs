@@ -1,10 +1,10 @@
 //! Registers.
 //!
 //! A value is passed straight on to the reads that surely come after its write. A register that has
-//! any other read gets a stack slot, which LLVM's clean-up turns into values. That is quickest with
-//! one plain write, and otherwise the slot starts as zero.
+//! any other read gets a stack slot, which LLVM's clean-up turns into values. The slot starts as
+//! zero, unless it has just one unguarded write, which LLVM then promotes fastest.
 //!
-//! One that outlasts its `asm` statement is a variable until its users have been inlined.
+//! A register that outlasts its `asm` statement is a variable until its users have been inlined.
 
 use std::fmt::Write;
 

@@ -38,7 +38,7 @@ pub struct Frame {
     pub is_kernel: bool,
     /// Whether loads and stores must be made each time, and where they stand.
     pub pins_accesses: bool,
-    /// While there is one, registers keep their values and no branch is taken unless it holds.
+    /// The present instruction's predicate. Writes of registers and branches depend on it.
     pub guard: Option<Value>,
     /// Ends each instruction, and says where in the source it stands.
     pub location: String,
@@ -146,7 +146,7 @@ impl Emitter {
         self.object(name).is_some()
     }
 
-    /// Of an object or a function.
+    /// The address of an object or a function, unless a register hides its name.
     pub fn address_of(&self, name: &str) -> Option<Value> {
         let function =
             || Some(Value { ty: Type::POINTER, name: self.functions.get(name)?.0.clone() });

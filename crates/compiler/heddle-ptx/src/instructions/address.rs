@@ -24,7 +24,7 @@ pub enum Space {
 }
 
 impl Space {
-    /// A block is a cluster of its own.
+    /// Each cluster has one block, so `.shared::cluster` is the block's own shared memory.
     pub fn take(i: &mut Instruction) -> Space {
         if i.take_any(&[Shared, SharedCta, SharedCluster]).is_some() {
             return Space::Shared;
@@ -36,7 +36,7 @@ impl Space {
         i.take_from(&others).unwrap_or(Space::Generic)
     }
 
-    /// A kernel's parameters have no window of their own.
+    /// Whether the pointer lies in this space. No range of addresses is set aside for parameters.
     fn holds(self, e: &mut Emitter, pointer: &Value) -> Value {
         match self {
             Space::Generic => Value::constant(Type::PRED, 1),

@@ -122,13 +122,13 @@ fn split_list(operands: &[Operand]) -> (&[Operand], &[Operand]) {
     }
 }
 
-/// A table of functions in memory states none.
+/// The signature of a prototype or of a list of targets. A table of functions in memory has none.
 fn signature_named(e: &Emitter, name: &str) -> Option<Rc<Signature>> {
     let of_targets = || Some(&e.functions.get(e.frame.target_lists.get(name)?.first()?)?.1);
     e.frame.prototypes.get(name).or_else(of_targets).cloned()
 }
 
-/// Without a signature, a register or a parameter of a scalar's size speaks for itself.
+/// How an operand travels in a call without a signature: as a scalar of its own size.
 fn passing_of(e: &Emitter, operand: &Operand) -> Option<Passing> {
     let Operand::Name(name) = operand else { return None };
     let bytes = || e.object(name).map(|it| it.bytes).filter(|bytes| [4, 8].contains(bytes));

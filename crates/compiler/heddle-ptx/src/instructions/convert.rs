@@ -143,7 +143,7 @@ fn to_float(e: &mut Emitter, i: &mut Instruction, value: Value, to: Type) -> Val
 }
 
 fn to_tensor(e: &mut Emitter, value: &Value, rounding: Rounding, ties_away: bool) -> Value {
-    // One more bit breaks a tie, and decides nothing else.
+    // Setting the lowest bit pushes a tie away from zero, and changes no other result.
     let bits = e.reinterpret(value, Type::U32);
     let bits = e.with("or", &bits, ties_away);
     let rounded = round_bits(e, &bits, TENSOR_DROPPED, rounding);

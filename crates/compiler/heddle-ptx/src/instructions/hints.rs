@@ -10,7 +10,7 @@ use crate::syntax::{Instruction, Type};
 const L1_PRIORITIES: &[Modifier] = &[L1Normal, L1Unchanged, L1First, L1Last, L1NoAllocate];
 const L2_PRIORITIES: &[Modifier] = &[L2Last, L2Normal, L2First, L2Unchanged];
 
-/// Takes the hints that an access may have. A policy is its last operand, and goes too.
+/// Takes the hints that an access may have, and removes a cache policy from its operands.
 pub fn take_hints(e: &mut Emitter, i: &mut Instruction) -> Result {
     for choices in [L1_PRIORITIES, L2_PRIORITIES, &[Fetch64, Fetch128, Fetch256]] {
         i.take_any(choices);

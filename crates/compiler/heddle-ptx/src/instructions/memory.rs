@@ -114,7 +114,7 @@ pub fn fence(e: &mut Emitter, i: &mut Instruction) -> Result {
     i.operands::<0>().map(|_| e.perform(&format!("llvm.nvvm.membar.{scope}"), &[]))
 }
 
-/// A sleep may be as short as zero, but others can write meanwhile.
+/// `nanosleep` may last no time at all, but memory must be read again after it.
 pub fn sleep(e: &mut Emitter, i: &mut Instruction) -> Result {
     let (ty, [time]) = (i.take_type(|ty| ty == Type::U32)?, i.operands()?);
     e.read(&time, ty).map(|_| e.compiler_fence())

@@ -28,7 +28,7 @@ use crate::syntax::Opcode::*;
 use crate::syntax::{Instruction, Operand, Type};
 pub use calls::{Passing, result_type};
 
-/// Arithmetic gets a choice of results instead of a branch.
+/// Under a guard, cheap arithmetic selects its result, and anything else is branched around.
 pub fn execute(e: &mut Emitter, guard: Option<&Operand>, i: &mut Instruction) -> Result {
     let Some(guard) = guard else { return lower(e, i) };
     let condition = e.read(guard, Type::PRED)?;

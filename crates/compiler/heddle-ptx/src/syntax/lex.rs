@@ -55,7 +55,7 @@ impl<'a> Tokens<'a> {
         table.iter().find(|(token, _)| self.accept(token)).map(|&(_, meaning)| meaning)
     }
 
-    /// Blames the next token.
+    /// A syntax error at the next token.
     pub fn stuck(&mut self) -> Error {
         let shown: String = self.take().chars().take(80).flat_map(char::escape_debug).collect();
         Error::Syntax(if shown.is_empty() { "its end".into() } else { shown })

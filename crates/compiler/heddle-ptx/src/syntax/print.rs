@@ -10,7 +10,7 @@ fn list<T: Display>(items: &[T]) -> String {
     Vec::from_iter(items.iter().map(T::to_string)).join(", ")
 }
 
-/// Tells only floats from all else.
+/// Spells every type but floats and predicates as plain bits.
 fn spelling(ty: Type) -> String {
     match ty.kind {
         _ if ty == Type::PRED => "pred".into(),

@@ -65,7 +65,7 @@ pub fn definition(
     ))
 }
 
-/// The host can name every kernel.
+/// No kernel is internal, since the host may look up any of them by name.
 fn linkage(function: &Function) -> &'static str {
     match (function.is_kernel, function.linkage) {
         (true, Linkage::Weak) => "weak_odr ptx_kernel",

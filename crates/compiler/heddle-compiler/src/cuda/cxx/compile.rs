@@ -68,7 +68,8 @@ pub fn compile_source(
     log::stage(|_| format!("compile {}, {bytes} bytes", source.name), || isolate(compile))
 }
 
-/// The many probes of a prefix are cached once, and the entries of its sources are keyed by them.
+/// A prefix rests on many files, so their probes are cached once, in an entry of their own. The
+/// key of each source with that prefix includes them.
 fn run_front_end(
     command: &Command,
     parts: &Parts,

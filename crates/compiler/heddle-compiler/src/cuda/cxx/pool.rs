@@ -8,7 +8,7 @@ use super::probes::Probes;
 use super::snapshot::{Snapshot, Step};
 use crate::cache::Key;
 
-/// One that has read CCCL takes some 50 MB.
+/// A snapshot that has read CCCL takes some 50 MB.
 const MOST_SNAPSHOTS: usize = 12;
 
 /// The one that was used last comes last.
@@ -51,7 +51,8 @@ pub fn make(command: &Command, prefix: &[u8]) -> io::Result<Arc<Paused>> {
     Ok(keep(key_of(command, prefix), paused))
 }
 
-/// Falls back on `fresh` unless a kept snapshot has answered, which may have ended meanwhile.
+/// A kept snapshot's answer, or else what `fresh` gives: the snapshot may have ended while idle.
+/// Work that ran out of time is not tried again.
 pub fn retrying<T>(
     answer: Option<io::Result<T>>,
     fresh: impl FnOnce() -> io::Result<T>,
@@ -76,7 +77,7 @@ fn keep(key: Key, paused: Paused) -> Arc<Paused> {
     paused
 }
 
-/// Only the compiler's jobs take it, which a fork waits for.
+/// A fork never inherits this lock: only the compiler's jobs take it, and a fork waits for those.
 fn lock() -> MutexGuard<'static, Vec<(Key, Arc<Paused>)>> {
     KEPT.lock().unwrap_or_else(PoisonError::into_inner)
 }

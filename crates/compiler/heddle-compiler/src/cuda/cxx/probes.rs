@@ -31,7 +31,7 @@ struct Probe {
 enum Found {
     Nothing,
     Folder,
-    /// `changed` is when its status last did, which no program can set.
+    /// `changed` is its `ctime`, which no program can set back.
     File {
         inode: u64,
         size: u64,

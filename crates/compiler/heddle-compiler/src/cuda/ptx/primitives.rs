@@ -2,7 +2,7 @@
 
 use heddle_ir::{BinaryOp, HostFunction, Meeting, PerDimension, Primitive, Type, WarpOp};
 
-/// LLVM declares its own intrinsics by itself.
+/// Only these need declarations, as LLVM's parser declares intrinsics by itself.
 const SYSTEM_CALLS: &str = "\
     declare ptr @malloc(i64) nobuiltin\n\
     declare void @free(ptr) nobuiltin\n\
@@ -67,7 +67,7 @@ fn body(primitive: Primitive, architecture: u32) -> Option<String> {
 const WIDEN: &str = "%result = zext i32 %word to i64";
 const ACTIVE: &str =
     "%active = call i32 @llvm.nvvm.activemask()\n%members = and i32 %active, %a0\n";
-/// What `__activemask` asks needs no vote.
+/// A ballot among the active lanes. For a constant `true`, as in `__activemask`, no vote is taken.
 const ACTIVE_VOTE: &str = "\
     %known = call i1 @llvm.is.constant.i1(i1 %a1)\n%all = and i1 %known, %a1\n\
     br i1 %all, label %done, label %vote\n\

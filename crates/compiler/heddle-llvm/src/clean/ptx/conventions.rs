@@ -2,7 +2,7 @@
 //!
 //! PTX passes bits: a float or a pointer as an integer, a narrow integer as a word, and a vector or
 //! a struct as bytes. So its calls match a function of another origin in size, but not in type.
-//! Those of NVVM IR need do no more, since on a GPU they are linked as PTX.
+//! Calls in NVVM IR may differ in the same way, since on a GPU they are linked as PTX.
 
 use crate::clean::nvvm::FROM_NVVM;
 use crate::raw::{AttributeSite, Builder, Opcode, Type, Value};

@@ -64,7 +64,7 @@ fn incoming(phi: Value, from: Block) -> Value {
     phi.incoming().find(|(block, _)| *block == from).expect("the block is a predecessor").1
 }
 
-/// What is known when `from` branches to `to`, as "less" or "not equal" if it can be.
+/// The "less than" that holds when `from` branches to `to`, if there is one.
 fn fact(from: Block, to: Block) -> Option<Fact> {
     let [yes, no] = Vec::from_iter(from.successors())[..] else { return None };
     let branch = Some(from.terminator()).filter(|it| it.is(LLVMBr) && (yes == to) != (no == to))?;

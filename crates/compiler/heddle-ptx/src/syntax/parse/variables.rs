@@ -35,7 +35,7 @@ pub fn parameters(t: &mut Tokens) -> Result<Vec<Variable>> {
     })
 }
 
-/// Blames the next token, as a directive if it is one.
+/// The error for the next token: an unsupported directive, or else bad syntax.
 pub fn unknown_directive(t: &mut Tokens) -> Error {
     match t.take_if(|token| token.starts_with('.')) {
         Some(directive) => Error::Directive(directive.into()),

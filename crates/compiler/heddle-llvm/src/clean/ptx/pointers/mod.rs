@@ -13,7 +13,7 @@ use crate::raw::{Builder, ModuleRef, Opcode, Value};
 use origins::{Class, Memory, Origins, SHARED_SPACE};
 use rebuild::{Rebuilder, moved_in_shared_memory};
 
-/// Dynamic shared memory takes no room, and lies near all other.
+/// A variable in dynamic shared memory, which takes no room and lies near all shared variables.
 const ANCHOR: &str = "__heddle_shared_anchor";
 
 /// Replaces every marker. Private objects go first, since they may hold other addresses.

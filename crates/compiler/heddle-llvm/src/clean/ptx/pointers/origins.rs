@@ -13,7 +13,7 @@ pub const SHARED_SPACE: u32 = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Class {
-    /// Null or nought, as a register is before its first write.
+    /// Zero or undefined, as a register is before its first write.
     Zero,
     /// Too narrow or too much computed to be an address.
     Number,
@@ -51,10 +51,10 @@ pub struct Origins {
     classes: FxHashMap<Value, Class>,
     /// The objects whose addresses get out of sight, and so may be part of any number.
     exposed: FxHashSet<(Memory, Option<Value>)>,
-    /// Whether all 64 bits of an address in private or shared memory do.
+    /// Whether a whole 64-bit address in private or shared memory gets out of sight.
     exposes_own_memory: bool,
-    /// There a byte offset of 64 bits is usual. In other code, one that is added to a pointer's
-    /// number may well be a distance to another object.
+    /// In PTX, an opaque number that is added to an address is usually an offset within its
+    /// object. In other code it may well be the distance to another object.
     is_from_ptx: bool,
 }
 
