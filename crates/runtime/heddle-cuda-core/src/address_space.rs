@@ -10,7 +10,7 @@ use libc::{
     MAP_ANONYMOUS, MAP_FAILED, MAP_FIXED, MAP_NORESERVE, MAP_PRIVATE, MAP_SHARED, PROT_NONE,
 };
 
-use crate::allocation::Address;
+use crate::address::Address;
 use crate::error::{Error, Result, require};
 
 const UNBACKED: c_int = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::allocation::Address;
+use crate::address::Address;
 
 const PAGE: usize = 4096;
 

@@ -6,12 +6,10 @@ use std::sync::{Arc, Mutex};
 
 use heddle_runtime::{LoadedProgram, Memory, lock, memory_size};
 
+use crate::address::Address;
 use crate::advice::Advice;
 use crate::error::{Error, Result};
 use crate::handle::{PoolId, fresh_number};
-
-/// A pointer that is only compared or passed on.
-pub type Address = usize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

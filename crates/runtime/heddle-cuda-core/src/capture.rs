@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::thread::{self, ThreadId};
 
-use crate::allocation::Address;
+use crate::address::Address;
 use crate::error::{Error, Result};
 use crate::handle::{CaptureId, GraphId, NodeId, StreamId};
 

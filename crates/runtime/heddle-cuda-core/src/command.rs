@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use heddle_runtime::Work;
 
-use crate::allocation::{Address, Allocations};
+use crate::address::Address;
+use crate::allocation::Allocations;
 use crate::copy::MemoryCopy;
 use crate::error::{Error, Result};
 use crate::event::Event;

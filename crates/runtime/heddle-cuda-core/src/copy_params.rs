@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use heddle_runtime::Pitched;
 
-use crate::allocation::{Address, Allocation, Allocations, Residence};
+use crate::address::Address;
+use crate::allocation::{Allocation, Allocations, Residence};
 use crate::array::{Array, Arrays};
 use crate::device::MAX_PITCH;
 use crate::error::{Error, Result, require};

@@ -2,7 +2,8 @@
 
 use heddle_runtime::Work;
 
-use crate::allocation::{Address, Allocations, Residence};
+use crate::address::Address;
+use crate::allocation::{Allocations, Residence};
 use crate::copy_params::{Located, PitchedPointer, Side};
 use crate::error::{Error, Result, require};
 

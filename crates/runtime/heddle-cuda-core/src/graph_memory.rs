@@ -6,7 +6,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
-use crate::allocation::{Address, Allocations, Kind, Lease};
+use crate::address::Address;
+use crate::allocation::{Allocations, Kind, Lease};
 use crate::error::{Error, Result, require};
 use crate::usage::Usage;
 

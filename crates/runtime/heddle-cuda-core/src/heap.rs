@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use heddle_runtime::{LargeObject, Memory};
 
-use crate::allocation::Address;
+use crate::address::Address;
 
 /// The alignment of a block, by which it also counts towards the limit.
 const GRAIN: usize = 16;

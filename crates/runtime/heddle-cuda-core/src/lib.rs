@@ -11,6 +11,7 @@
 
 #![deny(unsafe_code)]
 
+mod address;
 mod address_space;
 mod advice;
 mod allocation;
@@ -45,8 +46,9 @@ mod user_object;
 pub mod virtual_memory;
 mod word_operation;
 
+pub use address::Address;
 pub use advice::Topic;
-pub use allocation::{Access, Address, Allocation, Allocations, Kind, Residence};
+pub use allocation::{Access, Allocation, Allocations, Kind, Residence};
 pub use capture::{CaptureInfo, CaptureMode};
 pub use command::{Command, HostCall, refuse_in_callback};
 pub use context::{Context, Timing};

@@ -7,7 +7,8 @@ use heddle_compiler::Program;
 use heddle_ir::Space;
 use heddle_runtime::{Bindings, LoadedProgram, Memory, lock, while_compiling};
 
-use crate::allocation::{Address, Allocations, Lease};
+use crate::address::Address;
+use crate::allocation::{Allocations, Lease};
 use crate::error::{Error, Result};
 use crate::function::Function;
 use crate::handle::FunctionId;

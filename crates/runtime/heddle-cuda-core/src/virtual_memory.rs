@@ -9,8 +9,9 @@ use std::sync::Arc;
 
 use heddle_runtime::{Memory, memory_size};
 
+use crate::address::Address;
 use crate::address_space::Pages;
-use crate::allocation::{Access, Address, Allocations, Kind, Lease};
+use crate::allocation::{Access, Allocations, Kind, Lease};
 use crate::error::{Error, Result, require};
 use crate::handle::BlockId;
 use crate::pool::Location;

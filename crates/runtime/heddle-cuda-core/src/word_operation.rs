@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use heddle_runtime::{Event, Fault, Queue, Work};
 
-use crate::allocation::{Address, Allocation, Allocations};
+use crate::address::Address;
+use crate::allocation::{Allocation, Allocations};
 use crate::error::{Error, Result, require};
 use crate::health::Health;
 

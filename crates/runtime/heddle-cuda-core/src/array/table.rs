@@ -7,7 +7,8 @@ use heddle_ir::image::Format;
 use heddle_runtime::lock;
 
 use super::shape::ArrayShape;
-use crate::allocation::{Address, Allocations, Kind, Lease};
+use crate::address::Address;
+use crate::allocation::{Allocations, Kind, Lease};
 use crate::error::{Error, Result, require};
 use crate::handle::{ArrayId, MipmapId};
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use heddle_runtime::{Memory, Work, lock};
 
 use super::state::Context;
-use crate::allocation::{Access, Address, Kind};
+use crate::address::Address;
+use crate::allocation::{Access, Kind};
 use crate::capture::Capture;
 use crate::command::Command;
 use crate::error::{Error, Result, require};

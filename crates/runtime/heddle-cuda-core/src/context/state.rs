@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use heddle_runtime::{LargeObject, lock};
 
-use crate::allocation::{Address, Allocations};
+use crate::address::Address;
+use crate::allocation::Allocations;
 use crate::array::Arrays;
 use crate::error::{Result, require};
 use crate::event::Event;

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::state::Context;
-use crate::allocation::Address;
+use crate::address::Address;
 use crate::allocation::Residence::{Device, Pageable};
 use crate::command::Command;
 use crate::copy::MemoryCopy;

@@ -1,6 +1,6 @@
 //! A node of a graph.
 
-use crate::allocation::Address;
+use crate::address::Address;
 use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::handle::{FunctionId, GraphId, NodeId};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Weak};
 
 use super::node::{Node, Operation};
-use crate::allocation::Address;
+use crate::address::Address;
 use crate::command::Command;
 use crate::error::{Error, Result, require};
 use crate::graph_memory::Block;

@@ -10,7 +10,7 @@ use heddle_runtime::{Event, LoadedProgram, Status, Work, lock};
 
 use super::image::Texture;
 use super::objects::Handle;
-use crate::allocation::Address;
+use crate::address::Address;
 use crate::error::Result;
 use crate::turn::Turn;
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use heddle_ir::image::Format;
 
-use crate::allocation::{Address, Allocation, Allocations, Kind};
+use crate::address::Address;
+use crate::allocation::{Allocation, Allocations, Kind};
 use crate::array::{Array, ArrayShape, Arrays, Channels};
 use crate::error::{Error, Result, require};
 use crate::handle::{ArrayId, MipmapId};
