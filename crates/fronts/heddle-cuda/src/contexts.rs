@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use heddle_cuda_core::{Address, ArrayId, ContextId, Error, EventId, MipmapId, Result, StreamId};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Resource {
+pub enum Owned {
     Memory(Address),
     Array(ArrayId),
     Mipmap(MipmapId),
@@ -21,7 +21,7 @@ pub struct Contexts {
     /// The flags of each.
     created: BTreeMap<ContextId, u32>,
     /// What is not listed belongs to the primary context.
-    owners: BTreeMap<Resource, ContextId>,
+    owners: BTreeMap<Owned, ContextId>,
     /// How often the driver API holds the primary context.
     pub retains: usize,
 }
@@ -34,7 +34,7 @@ impl Contexts {
     }
 
     /// Gives what the context owned.
-    pub fn destroy(&mut self, id: ContextId) -> Result<Vec<Resource>> {
+    pub fn destroy(&mut self, id: ContextId) -> Result<Vec<Owned>> {
         self.created.remove(&id).ok_or(Error::DEVICE_UNINITIALIZED)?;
         Ok(self.owners.extract_if(.., |_, owner| *owner == id).map(|owned| owned.0).collect())
     }
@@ -52,7 +52,7 @@ impl Contexts {
         self.created.get_mut(&id)
     }
 
-    pub fn set_owner(&mut self, resource: Resource, owner: ContextId) {
+    pub fn set_owner(&mut self, resource: Owned, owner: ContextId) {
         if self.created.contains_key(&owner) {
             self.owners.insert(resource, owner);
         } else {
@@ -60,7 +60,7 @@ impl Contexts {
         }
     }
 
-    pub fn owner(&self, resource: Resource) -> ContextId {
+    pub fn owner(&self, resource: Owned) -> ContextId {
         self.owners.get(&resource).copied().unwrap_or(ContextId::PRIMARY)
     }
 }

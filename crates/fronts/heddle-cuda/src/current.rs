@@ -8,7 +8,7 @@ use heddle_cuda_core::{ContextId, Error, Kind, Result};
 use heddle_runtime::lock;
 use smallvec::SmallVec;
 
-use crate::contexts::Resource;
+use crate::contexts::Owned;
 use crate::process::{PROCESS, context_to_wait_in};
 
 type Stack = SmallVec<[ContextId; 8]>;
@@ -60,13 +60,13 @@ pub fn primary_is_active() -> bool {
 }
 
 /// Gives something new to the current context.
-pub fn adopt<T: Copy>(kind: fn(T) -> Resource, new: T) -> T {
+pub fn adopt<T: Copy>(kind: fn(T) -> Owned, new: T) -> T {
     lock(&PROCESS.contexts).set_owner(kind(new), top().unwrap_or(ContextId::PRIMARY));
     new
 }
 
 /// For something that the program has destroyed itself.
-pub fn forget(resource: Resource) {
+pub fn forget(resource: Owned) {
     lock(&PROCESS.contexts).set_owner(resource, ContextId::PRIMARY);
 }
 
@@ -80,11 +80,11 @@ pub fn destroy(id: ContextId) -> Result {
     for resource in owned {
         // What the program has freed already is refused here.
         _ = match resource {
-            Resource::Memory(start) => context.free(start, is_of_a_context),
-            Resource::Array(array) => context.free_array(array),
-            Resource::Mipmap(mipmap) => context.free_mipmap(mipmap),
-            Resource::Stream(stream) => context.destroy_stream(stream),
-            Resource::Event(event) => context.destroy_event(event),
+            Owned::Memory(start) => context.free(start, is_of_a_context),
+            Owned::Array(array) => context.free_array(array),
+            Owned::Mipmap(mipmap) => context.free_mipmap(mipmap),
+            Owned::Stream(stream) => context.destroy_stream(stream),
+            Owned::Event(event) => context.destroy_event(event),
         };
     }
     lock(&PROCESS.modules).unload_those_of(id);

@@ -55,7 +55,7 @@ const fn status(code: Code) -> Error {
 }
 
 #[derive(Default)]
-struct Link {
+struct JitLink {
     linker: Linker,
     /// The number in a name such as `sm_80`.
     architecture: Option<u32>,
@@ -63,7 +63,7 @@ struct Link {
     result: Option<Unit>,
 }
 
-static LINKS: Links<Link> = Links::new();
+static LINKS: Links<JitLink> = Links::new();
 
 fn finish(body: impl FnOnce() -> Result) -> Code {
     match guarded(body) {
@@ -79,7 +79,7 @@ fn not_null<T>(result: Result<T>) -> Result<T> {
     result.or(Err(NULL_INPUT))
 }
 
-impl Link {
+impl JitLink {
     fn fail(&mut self, error: Error, message: impl std::fmt::Display) -> Error {
         self.log += &format!("{message}\n");
         error
@@ -157,7 +157,7 @@ entry_points!(
         count: u32,
         options: *const *const c_char,
     ) -> Result {
-        let mut link = Link::default();
+        let mut link = JitLink::default();
         // SAFETY: the caller gives this many C strings.
         let taken = unsafe {
             let options = not_null(list(options, count as usize))?;
@@ -224,8 +224,8 @@ macro_rules! outputs {
 }
 
 outputs! {
-    nvJitLinkGetLinkedCubinSize, nvJitLinkGetLinkedCubin: Link::cubin;
-    nvJitLinkGetLinkedPtxSize, nvJitLinkGetLinkedPtx: Link::ptx;
-    nvJitLinkGetErrorLogSize, nvJitLinkGetErrorLog: Link::error_log;
-    nvJitLinkGetInfoLogSize, nvJitLinkGetInfoLog: Link::info_log;
+    nvJitLinkGetLinkedCubinSize, nvJitLinkGetLinkedCubin: JitLink::cubin;
+    nvJitLinkGetLinkedPtxSize, nvJitLinkGetLinkedPtx: JitLink::ptx;
+    nvJitLinkGetErrorLogSize, nvJitLinkGetErrorLog: JitLink::error_log;
+    nvJitLinkGetInfoLogSize, nvJitLinkGetInfoLog: JitLink::info_log;
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use heddle_compiler::cuda::{DeviceCode, Refusal};
 use heddle_compiler::{Program, Unit};
-use heddle_cuda_core::texture;
+use heddle_cuda_core::texture::TextureBindings;
 use heddle_cuda_core::{
     Address, ContextId, Error, Function, FunctionId, Module, ModuleId, Result, require,
 };
@@ -16,7 +16,7 @@ use heddle_runtime::{Bindings, lock, while_compiling};
 use crate::host_calls;
 use crate::jit_options::JitOptions;
 use crate::process::{PROCESS, context};
-use crate::registry::Image;
+use crate::registry::CodeImage;
 
 /// Where a program has the code of a module or a library.
 pub enum Source<'a> {
@@ -25,7 +25,7 @@ pub enum Source<'a> {
 }
 
 /// For the code that lies in the host's own.
-pub fn load(image: &Image) -> Result<Module> {
+pub fn load(image: &CodeImage) -> Result<Module> {
     // SAFETY: the container lies in the code that registered it, which is still loaded.
     let bytes = |length| unsafe { slice::from_raw_parts(image.container as *const u8, length) };
     let length = Unit::total_bytes(bytes(Unit::HEADER_BYTES));
@@ -86,7 +86,7 @@ pub fn function(key: Address) -> Result<Arc<Function>> {
 }
 
 /// What the references that a kernel can name stand for now.
-pub fn bindings(function: &Function) -> Result<Option<texture::Bindings>> {
+pub fn bindings(function: &Function) -> Result<Option<TextureBindings>> {
     if !function.uses_images() {
         return Ok(None);
     }

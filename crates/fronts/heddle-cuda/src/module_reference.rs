@@ -10,11 +10,11 @@ use heddle_cuda_core::{Context, Result};
 pub struct ModuleReference {
     /// Its variable in device code.
     pub name: String,
-    pub settings: Settings,
+    pub settings: ReferenceSettings,
     made: Option<Arc<Texture>>,
 }
 
-pub struct Settings {
+pub struct ReferenceSettings {
     pub role: Role,
     pub resource: Option<Resource>,
     /// A `CUarray_format` and the number of channels. An array is read in its own.
@@ -29,11 +29,11 @@ impl ModuleReference {
         let reads_normalized = (role == Role::Texture).into();
         let sampling =
             Sampling { address_modes: [CLAMP; 3], reads_normalized, ..Sampling::default() };
-        let settings = Settings { role, resource: None, element: (FLOAT, 1), sampling };
+        let settings = ReferenceSettings { role, resource: None, element: (FLOAT, 1), sampling };
         ModuleReference { name, settings, made: None }
     }
 
-    pub fn change(&mut self) -> &mut Settings {
+    pub fn change(&mut self) -> &mut ReferenceSettings {
         self.made = None;
         &mut self.settings
     }
@@ -43,7 +43,8 @@ impl ModuleReference {
         if let Some(made) = &self.made {
             return Ok(Arc::clone(made));
         }
-        let Settings { mut resource, element: (format, count), sampling, .. } = self.settings;
+        let ReferenceSettings { mut resource, element: (format, count), sampling, .. } =
+            self.settings;
         if let Some(Resource::Linear { channels, .. } | Resource::Pitched { channels, .. }) =
             &mut resource
         {

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use heddle_cuda_core::texture::{Bindings, Handle, Role};
+use heddle_cuda_core::texture::{Handle, Role, TextureBindings};
 use heddle_cuda_core::{
     Context, ContextId, Error, Function, FunctionId, Module, ModuleId, ReferenceId, Result,
 };
@@ -87,7 +87,7 @@ impl Modules {
         &mut self,
         function: FunctionId,
         context: &Context,
-    ) -> Result<Option<Bindings>> {
+    ) -> Result<Option<TextureBindings>> {
         let entry = self.functions.get(&function).and_then(|(_, id)| self.entries.get_mut(id));
         let Some(Entry { module, references, .. }) = entry else { return Ok(None) };
         let textures = references.values_mut().map(|reference| reference.texture(context));

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use heddle_cuda_core::texture::Bindings;
+use heddle_cuda_core::texture::TextureBindings;
 use heddle_cuda_core::{Address, Error, Function, FunctionId, Module, Result};
 
 use crate::references::Reference;
@@ -15,7 +15,7 @@ use crate::references::Reference;
 pub type ImageId = usize;
 
 /// The device code of one file, or of one device link.
-pub struct Image {
+pub struct CodeImage {
     /// Where its container lies in the host's code.
     pub container: Address,
     /// The name and the shadow of each managed variable.
@@ -23,10 +23,10 @@ pub struct Image {
 }
 
 /// Loads an image, which happens when something in it is first needed.
-pub type Load = fn(&Image) -> Result<Module>;
+pub type Load = fn(&CodeImage) -> Result<Module>;
 
 struct Entry {
-    image: Image,
+    image: CodeImage,
     load: Load,
     module: Option<Result<Module>>,
     /// By their shadows.
@@ -61,7 +61,7 @@ pub struct Registry {
 impl Registry {
     pub fn add_image(&mut self, container: Address, load: Load) -> ImageId {
         self.images_so_far += 1;
-        let image = Image { container, managed: Vec::new() };
+        let image = CodeImage { container, managed: Vec::new() };
         let entry = Entry { image, load, module: None, references: BTreeMap::new() };
         self.images.insert(self.images_so_far, entry);
         self.images_so_far
@@ -143,7 +143,7 @@ impl Registry {
     }
 
     /// What the references in a function's module stand for now.
-    pub fn bindings(&mut self, function: FunctionId) -> Result<Option<Bindings>> {
+    pub fn bindings(&mut self, function: FunctionId) -> Result<Option<TextureBindings>> {
         for Entry { module, references, .. } in self.images.values_mut() {
             if let Some(Ok(module)) = module
                 && !references.is_empty()

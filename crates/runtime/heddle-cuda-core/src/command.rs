@@ -11,7 +11,7 @@ use crate::copy::MemoryCopy;
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::fill::MemoryFill;
-use crate::graph_memory::Block;
+use crate::graph_memory::GraphBlock;
 use crate::health::Health;
 use crate::launch::Launch;
 use crate::routine::Routine;
@@ -30,8 +30,8 @@ pub enum Command {
     Record(Arc<Event>),
     Wait(Arc<Event>),
     /// These two occur only in graphs, whose launch accounts for them.
-    Allocate(Arc<Block>),
-    Free(Arc<Block>),
+    Allocate(Arc<GraphBlock>),
+    Free(Arc<GraphBlock>),
 }
 
 /// A function of the program's, and its argument.

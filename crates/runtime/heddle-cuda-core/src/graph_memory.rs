@@ -11,9 +11,9 @@ use crate::allocation::{Allocations, Kind, Lease};
 use crate::error::{Error, Result, require};
 use crate::usage::Usage;
 
-pub struct Block(Lease);
+pub struct GraphBlock(Lease);
 
-impl Block {
+impl GraphBlock {
     pub fn start(&self) -> Address {
         self.0.allocation.start()
     }
@@ -26,8 +26,8 @@ impl Block {
 /// What one node of a launch does to its block.
 #[derive(Clone)]
 pub(crate) enum Change {
-    Allocate(Arc<Block>),
-    Free(Arc<Block>),
+    Allocate(Arc<GraphBlock>),
+    Free(Arc<GraphBlock>),
 }
 
 #[derive(Default)]
@@ -40,10 +40,10 @@ pub struct GraphMemory {
 }
 
 struct Entry {
-    block: Weak<Block>,
+    block: Weak<GraphBlock>,
     size: usize,
     /// Set while the block is live, which keeps it beyond its graph.
-    live: Option<Arc<Block>>,
+    live: Option<Arc<GraphBlock>>,
     has_pages: bool,
 }
 
@@ -55,22 +55,22 @@ impl GraphMemory {
     }
 
     /// The block that starts here.
-    pub fn find(&self, start: Address) -> Result<Arc<Block>> {
+    pub fn find(&self, start: Address) -> Result<Arc<GraphBlock>> {
         self.blocks.get(&start).and_then(|entry| entry.block.upgrade()).ok_or(Error::INVALID_VALUE)
     }
 
-    pub(crate) fn add(&mut self, table: &Arc<Allocations>, size: usize) -> Result<Arc<Block>> {
+    pub(crate) fn add(&mut self, table: &Arc<Allocations>, size: usize) -> Result<Arc<GraphBlock>> {
         let allocation = table.allocate(size, Kind::Graph)?;
         // The new block may have the address of a dropped one.
         self.forget_dropped();
-        let block = Arc::new(Block(Lease { table: Arc::clone(table), allocation }));
+        let block = Arc::new(GraphBlock(Lease { table: Arc::clone(table), allocation }));
         let entry = Entry { block: Arc::downgrade(&block), size, live: None, has_pages: false };
         self.blocks.insert(block.start(), entry);
         Ok(block)
     }
 
     /// Ends the life of the block that starts here.
-    pub(crate) fn free(&mut self, start: Address) -> Option<Arc<Block>> {
+    pub(crate) fn free(&mut self, start: Address) -> Option<Arc<GraphBlock>> {
         let block = self.blocks.get_mut(&start)?.live.take()?;
         self.used.subtract(block.size());
         Some(block)
@@ -97,7 +97,7 @@ impl GraphMemory {
         Ok(())
     }
 
-    fn make_live(&mut self, block: &Arc<Block>) {
+    fn make_live(&mut self, block: &Arc<GraphBlock>) {
         let Some(entry) = self.blocks.get_mut(&block.start()) else { return };
         if entry.live.replace(Arc::clone(block)).is_none() {
             self.used.add(entry.size);

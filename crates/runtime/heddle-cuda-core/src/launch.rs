@@ -9,7 +9,7 @@ use crate::device::{MAX_BLOCK, MAX_GRID, MAX_THREADS, SHARED, multiprocessors};
 use crate::error::{Error, Result, require};
 use crate::function::Function;
 use crate::hints::Hints;
-use crate::texture::Bindings;
+use crate::texture::TextureBindings;
 use crate::turn::Turn;
 
 /// The most bytes of arguments.
@@ -33,7 +33,7 @@ pub struct Launch {
     shape: Shape,
     arguments: ArgumentBytes,
     /// What the references of the kernel's module stand for.
-    bindings: Option<Box<Bindings>>,
+    bindings: Option<Box<TextureBindings>>,
     cooperative: bool,
     pub hints: Hints,
 }
@@ -64,7 +64,7 @@ impl Launch {
         function: Arc<Function>,
         shape: Shape,
         arguments: ArgumentBytes,
-        bindings: Option<Bindings>,
+        bindings: Option<TextureBindings>,
     ) -> Result<Launch> {
         shape.check(&function)?;
         require(arguments.len() == function.argument_bytes())?;

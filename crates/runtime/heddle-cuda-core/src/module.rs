@@ -12,7 +12,7 @@ use crate::allocation::{Allocations, Lease};
 use crate::error::{Error, Result};
 use crate::function::Function;
 use crate::handle::FunctionId;
-use crate::texture::{self, Slots, Texture};
+use crate::texture::{Slots, Texture, TextureBindings};
 
 /// The section of a `__managed__` variable.
 const MANAGED: &str = "heddle_managed";
@@ -79,8 +79,8 @@ impl Module {
     pub fn bindings<'a>(
         &self,
         textures: impl IntoIterator<Item = (&'a str, Arc<Texture>)>,
-    ) -> Option<texture::Bindings> {
-        texture::Bindings::new(&self.slots, textures)
+    ) -> Option<TextureBindings> {
+        TextureBindings::new(&self.slots, textures)
     }
 
     /// The address and the size of a variable.

@@ -17,22 +17,22 @@ pub struct StreamOptions {
     pub hints: Hints,
 }
 
-struct Stream {
+struct StreamState {
     queue: Queue,
     options: StreamOptions,
     /// A destroyed stream is kept until its work has ended.
     is_destroyed: bool,
 }
 
-impl Stream {
-    fn new(options: StreamOptions) -> Stream {
-        Stream { queue: Queue::new(QueueOptions::default()), options, is_destroyed: false }
+impl StreamState {
+    fn new(options: StreamOptions) -> StreamState {
+        StreamState { queue: Queue::new(QueueOptions::default()), options, is_destroyed: false }
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Streams {
-    all: BTreeMap<StreamId, Stream>,
+    all: BTreeMap<StreamId, StreamState>,
     pub captures: Vec<Capture>,
 }
 
@@ -45,7 +45,7 @@ pub(crate) enum Destination<'a> {
 impl Streams {
     pub fn create(&mut self, options: StreamOptions) -> StreamId {
         let id = StreamId::fresh();
-        self.all.insert(id, Stream::new(options));
+        self.all.insert(id, StreamState::new(options));
         id
     }
 
@@ -106,7 +106,7 @@ impl Streams {
             capture.check_valid()?;
             return Ok(Destination::Graph(capture));
         }
-        let last = |stream: &Stream| stream.queue.last();
+        let last = |stream: &StreamState| stream.queue.last();
         Ok(Destination::Queue(if id == StreamId::LEGACY {
             let others = self.all.iter().filter(|(other, _)| **other != id).map(|(_, other)| other);
             turn.after(others.filter(|other| !other.options.non_blocking).filter_map(last))
@@ -124,9 +124,9 @@ impl Streams {
     }
 
     /// Makes the legacy stream on its first use.
-    fn find(&mut self, id: StreamId) -> Result<&mut Stream> {
+    fn find(&mut self, id: StreamId) -> Result<&mut StreamState> {
         if id == StreamId::LEGACY {
-            self.all.entry(id).or_insert_with(|| Stream::new(StreamOptions::default()));
+            self.all.entry(id).or_insert_with(|| StreamState::new(StreamOptions::default()));
         }
         let found = self.all.get_mut(&id).filter(|stream| !stream.is_destroyed);
         found.ok_or(Error::INVALID_RESOURCE_HANDLE)

@@ -5,7 +5,7 @@ use heddle_cuda_core::{ArrayId, MipmapId, Result, require};
 
 use super::status::{finish, require_current};
 use crate::boundary::{Out, entry_points, given};
-use crate::contexts::Resource;
+use crate::contexts::Owned;
 use crate::current::{adopt, forget};
 use crate::process::context;
 use crate::resource::Spelling;
@@ -60,9 +60,7 @@ entry_points!(
 
     fn cuArray3DCreate_v2(array: Out<ArrayId>, shape: Option<&AnyShape>) -> Result {
         require_current()?;
-        array.put_with(|| {
-            Ok(adopt(Resource::Array, context()?.create_array(given(shape)?.read()?)?))
-        })
+        array.put_with(|| Ok(adopt(Owned::Array, context()?.create_array(given(shape)?.read()?)?)))
     }
 
     fn cuArrayGetDescriptor_v2(shape: Out<FlatShape>, array: ArrayId) -> Result {
@@ -76,7 +74,7 @@ entry_points!(
     }
 
     fn cuArrayDestroy(array: ArrayId) -> Result {
-        context()?.free_array(array).map(|()| forget(Resource::Array(array)))
+        context()?.free_array(array).map(|()| forget(Owned::Array(array)))
     }
 
     fn cuMipmappedArrayCreate(
@@ -86,7 +84,7 @@ entry_points!(
     ) -> Result {
         require_current()?;
         mipmap.put_with(|| {
-            Ok(adopt(Resource::Mipmap, context()?.create_mipmap(given(shape)?.read()?, levels)?))
+            Ok(adopt(Owned::Mipmap, context()?.create_mipmap(given(shape)?.read()?, levels)?))
         })
     }
 
@@ -95,6 +93,6 @@ entry_points!(
     }
 
     fn cuMipmappedArrayDestroy(mipmap: MipmapId) -> Result {
-        context()?.free_mipmap(mipmap).map(|()| forget(Resource::Mipmap(mipmap)))
+        context()?.free_mipmap(mipmap).map(|()| forget(Owned::Mipmap(mipmap)))
     }
 );

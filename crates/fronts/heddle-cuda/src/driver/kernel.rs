@@ -16,7 +16,7 @@ use crate::stream::Stream;
 
 /// A `CUlaunchConfig`.
 #[repr(C)]
-pub struct Config {
+pub struct DriverConfig {
     grid: [u32; 3],
     block: [u32; 3],
     shared: u32,
@@ -121,13 +121,13 @@ entry_points!(
         extra: Extra,
     ) -> Result {
         let (grid, block) = ([grid_x, grid_y, grid_z], [block_x, block_y, block_z]);
-        let config = Config { grid, block, shared, stream, attributes: null(), count: 0 };
+        let config = DriverConfig { grid, block, shared, stream, attributes: null(), count: 0 };
         // SAFETY: the caller vouches for the kernel and its arguments.
         unsafe { cuLaunchKernelEx(Some(&config), handle, arguments, extra) }
     }
 
     unsafe fn cuLaunchKernelEx(
-        config: Option<&Config>,
+        config: Option<&DriverConfig>,
         handle: Address,
         arguments: Addresses,
         extra: Extra,

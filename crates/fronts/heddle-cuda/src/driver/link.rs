@@ -14,14 +14,14 @@ use crate::loader::read_file;
 const INPUT_TYPES: u32 = 6;
 
 /// It keeps only the log of its options: some bindings free the lists before the link ends.
-struct Link {
+struct DriverLink {
     linker: Linker,
     error_log: Log,
     /// Each result lasts as long as the link.
     results: Vec<Vec<u8>>,
 }
 
-static LINKS: Links<Link> = Links::new();
+static LINKS: Links<DriverLink> = Links::new();
 
 fn add(id: LinkId, input_type: u32, bytes: &[u8], name: &str) -> Result {
     LINKS.with(id, |link| {
@@ -40,7 +40,7 @@ entry_points!(
         require_current()?;
         // SAFETY: the caller gives this many, and keeps the logs until the link is destroyed.
         let error_log = unsafe { JitOptions::read(count, keys, values) }?.error_log();
-        let link = Link { linker: Linker::default(), error_log, results: Vec::new() };
+        let link = DriverLink { linker: Linker::default(), error_log, results: Vec::new() };
         id.put_with(|| Ok(LINKS.add(link)))
     }
 

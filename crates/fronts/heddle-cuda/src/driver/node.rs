@@ -33,14 +33,14 @@ pub struct LongKernelParams {
 pub union DriverParams {
     kind: u32,
     shared: AnyParams,
-    kernel: OfKind<LongKernelParams>,
-    copy: OfKind<CopyNodeParams>,
-    batch: OfKind<BatchParams>,
+    kernel: WithKind<LongKernelParams>,
+    copy: WithKind<CopyNodeParams>,
+    batch: WithKind<BatchParams>,
 }
 
 #[repr(C)]
 #[derive(Clone, Copy)]
-struct OfKind<T> {
+struct WithKind<T> {
     kind: u32,
     reserved: [u32; 3],
     params: T,

@@ -10,7 +10,7 @@ use heddle_runtime::lock;
 
 use super::status::finish;
 use crate::boundary::{entry_points, given, list, load, store};
-use crate::contexts::Resource;
+use crate::contexts::Owned;
 use crate::process::PROCESS;
 use crate::runtime::memory::NO_DEVICE;
 
@@ -57,7 +57,7 @@ unsafe fn describe(
         Some(Kind::Pooled { pool, .. }) => pool,
         _ => PoolId::default(),
     };
-    let owner = |found: &Allocation| lock(&PROCESS.contexts).owner(Resource::Memory(found.start()));
+    let owner = |found: &Allocation| lock(&PROCESS.contexts).owner(Owned::Memory(found.start()));
     let is_synchronous = |found: &Allocation| found.has_synchronous_copies.load(Relaxed);
     // SAFETY: the caller's promise.
     unsafe {

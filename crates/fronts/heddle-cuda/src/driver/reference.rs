@@ -11,14 +11,14 @@ use super::array::{Element, FlatShape};
 use super::status::finish;
 use super::texture::{flags_of, with_flags};
 use crate::boundary::{Out, entry_points, given, text};
-use crate::module_reference::Settings;
+use crate::module_reference::ReferenceSettings;
 use crate::process::{PROCESS, context};
 
-fn change(id: ReferenceId, act: impl FnOnce(&mut Settings)) -> Result {
+fn change(id: ReferenceId, act: impl FnOnce(&mut ReferenceSettings)) -> Result {
     lock(&PROCESS.modules).reference(id).map(|reference| act(reference.change()))
 }
 
-fn read<T>(id: ReferenceId, get: impl FnOnce(&Settings) -> Option<T>) -> Result<T> {
+fn read<T>(id: ReferenceId, get: impl FnOnce(&ReferenceSettings) -> Option<T>) -> Result<T> {
     given(get(&lock(&PROCESS.modules).reference(id)?.settings))
 }
 

@@ -7,7 +7,7 @@ use heddle_runtime::lock;
 
 use super::status::{finish, require_current};
 use crate::boundary::{Out, entry_points, same_as};
-use crate::contexts::Resource;
+use crate::contexts::Owned;
 use crate::current;
 use crate::process::{PROCESS, context};
 use crate::runtime::capture::*;
@@ -20,7 +20,7 @@ entry_points!(
     /// A default stream is that of the current context.
     fn cuStreamGetCtx(stream: Stream, handle: Out<ContextId>) -> Result {
         let owner = match stream.is_created() {
-            true => lock(&PROCESS.contexts).owner(Resource::Stream(stream.id())),
+            true => lock(&PROCESS.contexts).owner(Owned::Stream(stream.id())),
             false => current::get()?,
         };
         context()?.stream_options(stream.id())?;

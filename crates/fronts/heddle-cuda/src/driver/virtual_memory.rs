@@ -7,11 +7,11 @@ use super::status::finish;
 use crate::boundary::{Out, entry_points, given, list};
 use crate::process::context;
 use crate::runtime::memory::MemoryLocation;
-use crate::runtime::pool::{self, Placement, location_of};
+use crate::runtime::pool::{AccessDesc, Placement, location_of};
 
 /// A `CUmemAllocationProp`.
 #[repr(C)]
-pub struct Properties {
+pub struct BlockProperties {
     placement: Placement,
     windows_data: Address,
     /// A wish, which may be ignored.
@@ -21,7 +21,7 @@ pub struct Properties {
     reserved: u32,
 }
 
-impl Properties {
+impl BlockProperties {
     fn location(&self) -> Result<Location> {
         if self.allows_remote_access != 0 || self.usage != 0 {
             return Err(Error::unsupported("memory for remote access, tiles or decompression"));
@@ -33,7 +33,7 @@ impl Properties {
 entry_points!(
     fn cuMemGetAllocationGranularity(
         bytes: Out<usize>,
-        properties: Option<&Properties>,
+        properties: Option<&BlockProperties>,
         option: u32,
     ) -> Result {
         given(properties).and(require(option < 2)).and_then(|()| bytes.put(GRANULARITY))
@@ -57,7 +57,7 @@ entry_points!(
     fn cuMemCreate(
         block: Out<BlockId>,
         size: usize,
-        properties: Option<&Properties>,
+        properties: Option<&BlockProperties>,
         flags: u64,
     ) -> Result {
         require(flags == 0)?;
@@ -65,8 +65,11 @@ entry_points!(
         block.put_with(|| context()?.virtual_memory().create(size, location))
     }
 
-    fn cuMemGetAllocationPropertiesFromHandle(found: Out<Properties>, block: BlockId) -> Result {
-        found.put(Properties {
+    fn cuMemGetAllocationPropertiesFromHandle(
+        found: Out<BlockProperties>,
+        block: BlockId,
+    ) -> Result {
+        found.put(BlockProperties {
             placement: Placement::at(context()?.virtual_memory().location(block)?),
             windows_data: 0,
             compression: 0,
@@ -96,7 +99,7 @@ entry_points!(
     unsafe fn cuMemSetAccess(
         start: Address,
         size: usize,
-        changes: *const pool::Access,
+        changes: *const AccessDesc,
         count: usize,
     ) -> Result {
         require(count > 0)?;

@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use heddle_compiler::cuda::{ARCHITECTURES, RELEASE};
 use heddle_cuda_core::{Result, require};
 
-use super::program::{Product, Program};
+use super::program::{Product, SourceProgram};
 use super::status::{CANCELLED, INVALID_PROGRAM, NO_PCH_CREATE_ATTEMPTED, finish};
 use crate::boundary::{Out, entry_points, given, list, path, store, text};
 
@@ -19,8 +19,8 @@ use crate::boundary::{Out, entry_points, given, list, path, store, text};
 type FlowCallback = unsafe extern "C" fn(*mut c_void, *mut c_void) -> c_int;
 
 /// What an `nvrtcProgram` points to. NVRTC lets one thread at a time use it.
-pub struct Handle {
-    program: Program,
+pub struct ProgramHandle {
+    program: SourceProgram,
     callback: Option<(FlowCallback, *mut c_void)>,
 }
 
@@ -53,7 +53,7 @@ entry_points! {
     }
 
     unsafe fn nvrtcCreateProgram(
-        handle: Out<*mut Handle>,
+        handle: Out<*mut ProgramHandle>,
         source: *const c_char,
         name: *const c_char,
         count: c_int,
@@ -65,22 +65,22 @@ entry_points! {
         let program = unsafe {
             let names = strings(header_names, count, text)?.into_iter().map(String::from);
             let headers = names.zip(strings(headers, count, bytes)?).collect();
-            Program::new(text(name).unwrap_or_default().into(), bytes(source)?, headers)
+            SourceProgram::new(text(name).unwrap_or_default().into(), bytes(source)?, headers)
         };
-        handle.put(Box::into_raw(Box::new(Handle { program, callback: None })))
+        handle.put(Box::into_raw(Box::new(ProgramHandle { program, callback: None })))
     }
 
-    fn nvrtcDestroyProgram(handle: Option<&mut Option<Box<Handle>>>) -> Result {
+    fn nvrtcDestroyProgram(handle: Option<&mut Option<Box<ProgramHandle>>>) -> Result {
         handle.and_then(Option::take).map(drop).ok_or(INVALID_PROGRAM)
     }
 
-    unsafe fn nvrtcAddNameExpression(handle: Option<&mut Handle>, name: *const c_char) -> Result {
+    unsafe fn nvrtcAddNameExpression(handle: Option<&mut ProgramHandle>, name: *const c_char) -> Result {
         // SAFETY: it is a C string.
         valid(handle)?.program.add_name_expression(unsafe { text(name) }?.into())
     }
 
     fn nvrtcSetFlowCallback(
-        handle: Option<&mut Handle>,
+        handle: Option<&mut ProgramHandle>,
         callback: Option<FlowCallback>,
         payload: *mut c_void,
     ) -> Result {
@@ -90,11 +90,11 @@ entry_points! {
     }
 
     unsafe fn nvrtcCompileProgram(
-        handle: Option<&mut Handle>,
+        handle: Option<&mut ProgramHandle>,
         count: c_int,
         options: *const *const c_char,
     ) -> Result {
-        let Handle { program, callback } = valid(handle)?;
+        let ProgramHandle { program, callback } = valid(handle)?;
         // SAFETY: there are `count` C strings.
         let options = unsafe { strings(options, count, text) }?;
         // SAFETY: the client gave the function for this call.
@@ -109,7 +109,7 @@ entry_points! {
     }
 
     unsafe fn nvrtcGetLoweredName(
-        handle: Option<&mut Handle>,
+        handle: Option<&mut ProgramHandle>,
         expression: *const c_char,
         name: Out<*const c_char>,
     ) -> Result {
@@ -118,11 +118,11 @@ entry_points! {
         name.put_with(|| Ok(program.lowered_name(&unsafe { text(expression) }?)?.as_ptr()))
     }
 
-    fn nvrtcGetPCHCreateStatus(handle: Option<&mut Handle>) -> Result {
+    fn nvrtcGetPCHCreateStatus(handle: Option<&mut ProgramHandle>) -> Result {
         valid(handle).and(Err(NO_PCH_CREATE_ATTEMPTED))
     }
 
-    fn nvrtcGetPCHHeapSizeRequired(handle: Option<&mut Handle>, size: Out<usize>) -> Result {
+    fn nvrtcGetPCHHeapSizeRequired(handle: Option<&mut ProgramHandle>, size: Out<usize>) -> Result {
         valid(handle).and_then(|_| size.put(0))
     }
 
@@ -139,12 +139,12 @@ entry_points! {
 /// Defines the functions that give a product's size and its bytes.
 macro_rules! products {
     ($($size:ident, $bytes:ident => $product:ident;)*) => {$(entry_points! {
-        fn $size(handle: Option<&mut Handle>, size: Out<usize>) -> Result {
+        fn $size(handle: Option<&mut ProgramHandle>, size: Out<usize>) -> Result {
             let program = &mut valid(handle)?.program;
             size.put_with(|| Ok(program.product(Product::$product)?.len()))
         }
 
-        unsafe fn $bytes(handle: Option<&mut Handle>, place: *mut u8) -> Result {
+        unsafe fn $bytes(handle: Option<&mut ProgramHandle>, place: *mut u8) -> Result {
             let bytes = valid(handle)?.program.product(Product::$product)?;
             require(!place.is_null() || bytes.is_empty())?;
             // SAFETY: the caller has room for the size that it was told.
@@ -163,7 +163,7 @@ products! {
     nvrtcGetOptiXIRSize, nvrtcGetOptiXIR => OptixIr;
 }
 
-fn valid(handle: Option<&mut Handle>) -> Result<&mut Handle> {
+fn valid(handle: Option<&mut ProgramHandle>) -> Result<&mut ProgramHandle> {
     handle.ok_or(INVALID_PROGRAM)
 }
 

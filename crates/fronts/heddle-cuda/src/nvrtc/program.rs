@@ -14,7 +14,7 @@ use super::status::{
 };
 
 #[derive(Default)]
-pub struct Program {
+pub struct SourceProgram {
     name: String,
     text: Vec<u8>,
     headers: Vec<(String, Vec<u8>)>,
@@ -43,10 +43,10 @@ pub enum Product {
     OptixIr,
 }
 
-impl Program {
+impl SourceProgram {
     pub fn new(name: String, text: Vec<u8>, headers: Vec<(String, Vec<u8>)>) -> Self {
         let name = if name.is_empty() { "default_program".into() } else { name };
-        Program { name, text, headers, ..Program::default() }
+        SourceProgram { name, text, headers, ..SourceProgram::default() }
     }
 
     pub fn add_name_expression(&mut self, expression: String) -> Result {

@@ -4,7 +4,7 @@ use heddle_cuda_core::{EventId, require};
 
 use super::status::finish;
 use crate::boundary::{Out, entry_points};
-use crate::contexts::Resource;
+use crate::contexts::Owned;
 use crate::current::{adopt, forget};
 use crate::process::{context, context_to_wait_in};
 use crate::stream::Stream;
@@ -24,11 +24,11 @@ entry_points!(
         let is_timed = flags & DISABLE_TIMING == 0;
         require(flags & !(BLOCKING_SYNC | DISABLE_TIMING | INTERPROCESS) == 0)?;
         require(!is_timed || flags & INTERPROCESS == 0)?;
-        event.put_with(|| Ok(adopt(Resource::Event, context()?.create_event(is_timed))))
+        event.put_with(|| Ok(adopt(Owned::Event, context()?.create_event(is_timed))))
     }
 
     fn cudaEventDestroy(event: EventId) -> Result {
-        context()?.destroy_event(event).map(|()| forget(Resource::Event(event)))
+        context()?.destroy_event(event).map(|()| forget(Owned::Event(event)))
     }
 
     fn cudaEventRecord(event: EventId, stream: Stream) -> Result {

@@ -6,7 +6,7 @@ use heddle_runtime::memory_size;
 
 use super::status::finish;
 use crate::boundary::{Out, entry_points};
-use crate::contexts::Resource;
+use crate::contexts::Owned;
 use crate::current::{adopt, forget};
 use crate::process::{PROCESS, context, initialize};
 
@@ -62,12 +62,12 @@ fn pitched_size([width, height, depth]: [usize; 3]) -> Result<(usize, usize)> {
 }
 
 fn allocate(size: usize, kind: Kind) -> Result<Address> {
-    context()?.allocate(size, kind).map(|start| adopt(Resource::Memory, start))
+    context()?.allocate(size, kind).map(|start| adopt(Owned::Memory, start))
 }
 
 fn free(start: Address, fits: impl Fn(Kind) -> bool) -> Result {
     // Another thread may get the address as soon as it is free.
-    forget(Resource::Memory(start));
+    forget(Owned::Memory(start));
     context()?.free(start, fits)
 }
 
@@ -130,7 +130,7 @@ entry_points!(
         require(flags < 16)?;
         // SAFETY: the caller keeps the memory valid until it is unregistered.
         unsafe { context()?.register(pointer, size, flags | HOST_MAPPED) }?;
-        adopt(Resource::Memory, pointer);
+        adopt(Owned::Memory, pointer);
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use heddle_cuda_core::{
     MemoryCopy, MemoryFill, MemoryPool, NodeKind, Operation, Result, Shape, require,
 };
 
-use super::pool::{Access, PoolProperties};
+use super::pool::{AccessDesc, PoolProperties};
 use super::stream::HostFunction;
 use crate::arguments::{Addresses, Extra, launch_of};
 use crate::boundary::{given, list};
@@ -37,7 +37,7 @@ pub struct HostParams {
 pub struct AllocationParams {
     pool: PoolProperties,
     rest_of_pool: [u8; 56],
-    accesses: *const Access,
+    accesses: *const AccessDesc,
     access_count: usize,
     size: usize,
     /// The node's address, once it is made.

@@ -67,12 +67,12 @@ impl PoolProperties {
 
 /// A `cudaMemAccessDesc`.
 #[repr(C)]
-pub struct Access {
+pub struct AccessDesc {
     pub location: MemoryLocation,
     pub flags: u32,
 }
 
-impl Access {
+impl AccessDesc {
     pub fn grant_in(&self, pool: &mut MemoryPool) -> Result {
         require(matches!(self.flags, NO_ACCESS | READ_AND_WRITE))?;
         pool.set_access(location_of(self.location)?, self.flags == READ_AND_WRITE)
@@ -179,7 +179,11 @@ entry_points!(
         flags.put(if is_accessible { READ_AND_WRITE } else { NO_ACCESS })
     }
 
-    unsafe fn cudaMemPoolSetAccess(pool: PoolId, changes: *const Access, count: usize) -> Result {
+    unsafe fn cudaMemPoolSetAccess(
+        pool: PoolId,
+        changes: *const AccessDesc,
+        count: usize,
+    ) -> Result {
         // SAFETY: the caller gives this many.
         let changes = unsafe { list(changes, count) }?;
         with_pool(pool, |pool| changes.iter().try_for_each(|access| access.grant_in(pool)))

@@ -8,7 +8,7 @@ use heddle_cuda_core::{Address, Code, Command, Error, HostCall, StreamId, Stream
 use super::status::{code_of, finish};
 use crate::attribute::{get_hint, set_hint};
 use crate::boundary::{Out, entry_points, given};
-use crate::contexts::Resource;
+use crate::contexts::Owned;
 use crate::current::{adopt, forget};
 use crate::process::{PROCESS, context, context_to_wait_in};
 use crate::stream::Stream;
@@ -26,7 +26,7 @@ entry_points!(
     fn cudaStreamCreateWithFlags(stream: Out<StreamId>, flags: u32) -> Result {
         require(flags <= NON_BLOCKING)?;
         let options = StreamOptions { non_blocking: flags == NON_BLOCKING, ..Default::default() };
-        stream.put_with(|| Ok(adopt(Resource::Stream, context()?.create_stream(options))))
+        stream.put_with(|| Ok(adopt(Owned::Stream, context()?.create_stream(options))))
     }
 
     /// The device has only the priority zero, to which any other is rounded.
@@ -47,7 +47,7 @@ entry_points!(
 
     fn cudaStreamDestroy(stream: Stream) -> Result {
         Error::INVALID_RESOURCE_HANDLE.unless(stream.is_created())?;
-        context()?.destroy_stream(stream.id()).map(|()| forget(Resource::Stream(stream.id())))
+        context()?.destroy_stream(stream.id()).map(|()| forget(Owned::Stream(stream.id())))
     }
 
     fn cudaStreamGetFlags(stream: Stream, flags: Out<u32>) -> Result {

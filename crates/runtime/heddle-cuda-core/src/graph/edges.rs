@@ -7,7 +7,7 @@ use super::node::Operation;
 use super::table::Graphs;
 use crate::command::Command;
 use crate::error::{Result, require};
-use crate::graph_memory::Block;
+use crate::graph_memory::GraphBlock;
 use crate::handle::{GraphId, NodeId};
 
 impl Graphs {
@@ -73,7 +73,7 @@ impl Graphs {
         id: GraphId,
         after: &[NodeId],
         size: usize,
-    ) -> Option<Arc<Block>> {
+    ) -> Option<Arc<GraphBlock>> {
         let (graph, earlier) = (self.graph(id).ok()?, self.ancestors(after));
         let mut seen = BTreeSet::new();
         graph.nodes.values().find_map(|node| {

@@ -7,7 +7,7 @@ use super::node::{Node, Operation};
 use crate::address::Address;
 use crate::command::Command;
 use crate::error::{Error, Result, require};
-use crate::graph_memory::Block;
+use crate::graph_memory::GraphBlock;
 use crate::handle::{GraphId, NodeId, ObjectId};
 use crate::launch::Launch;
 use crate::user_object::{References, UserObjects};
@@ -37,7 +37,7 @@ impl Graph {
     }
 
     /// How often a block is allocated, and the nodes that free it.
-    pub fn uses_of(&self, block: &Arc<Block>) -> (usize, Vec<NodeId>) {
+    pub fn uses_of(&self, block: &Arc<GraphBlock>) -> (usize, Vec<NodeId>) {
         let (mut allocations, mut frees) = (0, Vec::new());
         for (id, node) in &self.nodes {
             match &node.operation {

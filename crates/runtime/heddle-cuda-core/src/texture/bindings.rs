@@ -38,23 +38,23 @@ impl Slots {
 }
 
 #[derive(Clone)]
-pub struct Bindings {
+pub struct TextureBindings {
     slots: Arc<Slots>,
     contents: Arc<Contents>,
 }
 
-impl Bindings {
+impl TextureBindings {
     /// Gives none if the module has no slot of these names.
     pub(crate) fn new<'a>(
         slots: &Arc<Slots>,
         textures: impl IntoIterator<Item = (&'a str, Arc<Texture>)>,
-    ) -> Option<Bindings> {
+    ) -> Option<TextureBindings> {
         let place = |(name, texture)| {
             let (start, size) = slots.program.variable(name)?;
             (size == size_of::<Handle>() as u64).then_some((start as Address, texture))
         };
         let contents = Arc::new(Contents::from_iter(textures.into_iter().filter_map(place)));
-        (!contents.is_empty()).then(|| Bindings { slots: Arc::clone(slots), contents })
+        (!contents.is_empty()).then(|| TextureBindings { slots: Arc::clone(slots), contents })
     }
 
     /// Submits a launch, which is made only once the slots are right if that needs no wait. The

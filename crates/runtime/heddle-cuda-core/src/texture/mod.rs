@@ -2,7 +2,7 @@
 //!
 //! A [`Resource`] names memory, [`Texels`] are that memory once it has been found and checked, and
 //! a [`Texture`] adds a way of sampling. A surface is a texture that nothing samples. An object's
-//! handle is its image's; a reference gets its handle through [`Bindings`].
+//! handle is its image's; a reference gets its handle through [`TextureBindings`].
 
 mod bindings;
 mod image;
@@ -10,8 +10,8 @@ mod objects;
 mod sampling;
 mod texels;
 
-pub use bindings::Bindings;
 pub(crate) use bindings::Slots;
+pub use bindings::TextureBindings;
 pub use image::Texture;
 pub(crate) use objects::Objects;
 pub use objects::{Description, Handle, Role};
