@@ -91,13 +91,16 @@ pub fn destroy(id: ContextId) -> Result {
     if primary_is_active() { Ok(()) } else { reset_primary() }
 }
 
-/// The shared state, and with it a kernel's failure, stays while a created context needs it.
+/// Resets the primary context. What all contexts share, such as memory, a kernel's failure and the
+/// variables of libraries, is reset only if no created context exists.
 pub fn reset_primary() -> Result {
     let context = context_to_wait_in()?;
     if lock(&PROCESS.contexts).any_is_created() {
         _ = context.synchronize();
     } else {
         context.reset();
+        // SAFETY: the reset has waited for all work, and CUDA allows no new work during one.
+        unsafe { lock(&PROCESS.modules).reset_libraries() };
     }
     lock(&PROCESS.registry).reset();
     lock(&PROCESS.modules).unload_those_of(ContextId::PRIMARY);

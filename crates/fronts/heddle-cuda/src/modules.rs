@@ -53,6 +53,19 @@ impl Modules {
         self.functions.retain(|_, (_, module)| self.entries.contains_key(module));
     }
 
+    /// Makes each library as it was when it was loaded, since CUDA loads it anew into each new
+    /// context. The handles of its kernels stay valid.
+    ///
+    /// # Safety
+    /// No work may be under way.
+    pub unsafe fn reset_libraries(&mut self) {
+        for entry in self.entries.values_mut().filter(|entry| entry.context.is_none()) {
+            entry.references.clear();
+            // SAFETY: the caller's promise.
+            unsafe { entry.module.reset_variables() };
+        }
+    }
+
     pub fn function_named(&mut self, id: ModuleId, name: &str) -> Result<FunctionId> {
         let function = self.get(id)?.function(name).ok_or_else(|| not_found("kernel", name))?;
         let handle = function.id;

@@ -1,10 +1,11 @@
 //! The device code of one file, or of one device link, with its variables.
 
 use std::collections::BTreeMap;
+use std::slice;
 use std::sync::{Arc, Mutex};
 
 use heddle_compiler::Program;
-use heddle_ir::Space;
+use heddle_ir::{GlobalData, Space};
 use heddle_runtime::{Bindings, LoadedProgram, Memory, lock, while_compiling};
 
 use crate::address::Address;
@@ -23,7 +24,13 @@ pub struct Module {
     /// Those that have been asked for.
     functions: Mutex<BTreeMap<String, Arc<Function>>>,
     slots: Arc<Slots>,
-    _variables: Vec<Lease>,
+    variables: Vec<Variable>,
+}
+
+struct Variable {
+    lease: Lease,
+    /// How its initial value starts. The rest is zeros.
+    initial: Vec<u8>,
 }
 
 impl Module {
@@ -45,16 +52,39 @@ impl Module {
         let marked = marked.filter_map(|it| program.variable(&it.name)).map(|found| found.0);
         let managed = Vec::from_iter(marked.chain(bindings.variables.iter().map(|bound| bound.1)));
         let all = program.compiled().variables().iter().filter(|data| data.space != Space::Local);
-        let lease = |(start, size): (*mut u8, u64)| {
+        let variable = |data: &GlobalData| {
+            let (start, size) = program.variable(&data.name)?;
+            let pointers =
+                data.relocations.iter().map(|it| it.offset as usize + size_of::<Address>());
+            let length = pointers.fold(data.bytes.len(), usize::max);
+            // SAFETY: these bytes lie in the variable, and no kernel of the program has run yet.
+            let initial = unsafe { slice::from_raw_parts(start, length) }.to_vec();
             let managed = managed.contains(&start);
             // SAFETY: the allocation keeps the program, whose variable this is.
             let memory = unsafe { Memory::borrowed(start, size as usize) };
             let allocation = table.add_variable(memory, managed, program.clone());
-            Lease { table: Arc::clone(table), allocation }
+            Some(Variable { lease: Lease { table: Arc::clone(table), allocation }, initial })
         };
-        let variables = all.filter_map(|data| program.variable(&data.name)).map(lease).collect();
+        let variables = all.filter_map(variable).collect();
         let slots = Arc::new(Slots::of(program.clone()));
-        Ok(Module { program, functions: Mutex::default(), slots, _variables: variables })
+        Ok(Module { program, functions: Mutex::default(), slots, variables })
+    }
+
+    /// Gives every variable its initial value again, at the same address.
+    ///
+    /// # Safety
+    /// Nothing may be using the variables.
+    #[expect(unsafe_code)]
+    pub unsafe fn reset_variables(&self) {
+        for Variable { lease: Lease { allocation, .. }, initial } in &self.variables {
+            // SAFETY: the allocation keeps the variable, and the caller promises that it is idle.
+            let bytes = unsafe {
+                slice::from_raw_parts_mut(allocation.start() as *mut u8, allocation.size())
+            };
+            let (start, rest) = bytes.split_at_mut(initial.len());
+            start.copy_from_slice(initial);
+            rest.fill(0);
+        }
     }
 
     pub fn kernel_names(&self) -> Vec<String> {

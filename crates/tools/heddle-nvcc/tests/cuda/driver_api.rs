@@ -45,6 +45,7 @@ cases! {
     a_name_means_the_form_of_its_version,
     a_module_has_kernels_and_variables,
     a_library_outlasts_contexts,
+    a_reset_gives_a_library_fresh_variables,
     bad_code_is_refused_with_its_cause,
     the_driver_links_code_and_objects,
     nvjitlink_links_code_and_objects,

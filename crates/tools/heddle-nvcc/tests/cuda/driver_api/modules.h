@@ -58,6 +58,26 @@ CASE(a_library_outlasts_contexts) {
   OK(cuLibraryUnload(library));
 }
 
+CASE(a_reset_gives_a_library_fresh_variables) {
+  CUlibrary library;
+  CUkernel add;
+  CUdeviceptr offset, launches;
+  OK(cuLibraryLoadFromFile(&library, "kernels.cubin", NULL, NULL, 0, NULL, NULL, 0));
+  OK(cuLibraryGetKernel(&add, library, "add"));
+  for (int round = 0; round < 2; round++) {
+    OK(cudaSetDevice(0));
+    CUdeviceptr values = four_zeros();
+    OK(launch((CUfunction)add, 0, values, 1));
+    OK(cuLibraryGetGlobal(&offset, NULL, library, "offset"));
+    OK(cuLibraryGetManaged(&launches, NULL, library, "launches"));
+    EXPECT(word_at(values) == 8 && word_at(launches) == 1);
+    OK(cuMemcpyHtoD(offset, &(int){100}, 4));
+    OK(cuCtxDestroy(new_context()));
+    EXPECT(word_at(offset) == 100);
+    OK(cudaDeviceReset());
+  }
+}
+
 #define PTX_START ".version 8.0\n.target sm_80\n.address_size 64\n"
 
 CASE(bad_code_is_refused_with_its_cause) {
