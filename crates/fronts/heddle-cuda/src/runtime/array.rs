@@ -6,6 +6,8 @@ use heddle_cuda_core::{ArrayId, Error, MipmapId};
 use super::memory::Extent;
 use super::status::finish;
 use crate::boundary::{Out, entry_points, given, plain_entry_points};
+use crate::contexts::Owned;
+use crate::current::{adopt, forget};
 use crate::process::context;
 
 entry_points!(
@@ -26,7 +28,7 @@ entry_points!(
         flags: u32,
     ) -> Result {
         let shape = ArrayShape { channels: *given(channels)?, extent: extent.0, flags };
-        array.put_with(|| context()?.create_array(shape))
+        array.put_with(|| Ok(adopt(Owned::Array, context()?.create_array(shape)?)))
     }
 
     fn cudaMallocMipmappedArray(
@@ -37,7 +39,7 @@ entry_points!(
         flags: u32,
     ) -> Result {
         let shape = ArrayShape { channels: *given(channels)?, extent: extent.0, flags };
-        mipmap.put_with(|| context()?.create_mipmap(shape, levels))
+        mipmap.put_with(|| Ok(adopt(Owned::Mipmap, context()?.create_mipmap(shape, levels)?)))
     }
 
     fn cudaGetMipmappedArrayLevel(array: Out<ArrayId>, mipmap: MipmapId, level: u32) -> Result {
@@ -47,12 +49,18 @@ entry_points!(
 
     fn cudaFreeArray(array: ArrayId) -> Result {
         let context = context()?;
-        if array == ArrayId::default() { Ok(()) } else { context.free_array(array) }
+        if array == ArrayId::default() {
+            return Ok(());
+        }
+        context.free_array(array).map(|()| forget(Owned::Array(array)))
     }
 
     fn cudaFreeMipmappedArray(mipmap: MipmapId) -> Result {
         let context = context()?;
-        if mipmap == MipmapId::default() { Ok(()) } else { context.free_mipmap(mipmap) }
+        if mipmap == MipmapId::default() {
+            return Ok(());
+        }
+        context.free_mipmap(mipmap).map(|()| forget(Owned::Mipmap(mipmap)))
     }
 
     fn cudaArrayGetInfo(

@@ -8,6 +8,9 @@ CASE(a_context_ends_with_what_it_owns) {
   CUfunction add = function_of(kernels(), "add");
   CUstream stream;
   OK(cuStreamCreate(&stream, 0));
+  cudaArray_t array;
+  struct cudaChannelFormatDesc bytes = {8, 0, 0, 0, cudaChannelFormatKindUnsigned};
+  OK(cudaMallocArray(&array, &bytes, 4, 4, 0));
   OK(launch(add, stream, kept, 1));
   OK(cuStreamGetCtx(stream, &found));
   EXPECT(found == inner);
@@ -23,6 +26,7 @@ CASE(a_context_ends_with_what_it_owns) {
   GIVES(cuCtxPushCurrent(inner), INVALID_CONTEXT);
   GIVES(cuMemFree(lost), INVALID_VALUE);
   GIVES(cuStreamQuery(stream), INVALID_HANDLE);
+  EXPECT(cudaFreeArray(array) == cudaErrorInvalidResourceHandle);
   GIVES(launch(add, 0, kept, 1), INVALID_HANDLE);
 }
 
