@@ -160,11 +160,14 @@ impl VirtualMemory {
                 _ => wanted.push((start..mapping.end, kind)),
             }
         }
-        self.runs.retain(|Lease { allocation, .. }| {
+        // The stale runs leave the table only at the end, and the new ones enter it from the top
+        // down. So another thread finds each address that stays mapped at every moment.
+        let stale = self.runs.extract_if(.., |Lease { allocation, .. }| {
             let known = (allocation.start()..allocation.end(), allocation.kind);
-            wanted.extract_if(.., |run| *run == known).count() > 0
+            wanted.extract_if(.., |run| *run == known).count() == 0
         });
-        for (run, kind) in wanted {
+        let _stale = Vec::from_iter(stale);
+        for (run, kind) in wanted.into_iter().rev() {
             // SAFETY: the addresses stay mapped until all work has ended and the run is taken back.
             let memory = unsafe { Memory::borrowed(run.start as *mut u8, run.len()) };
             self.runs.push(Lease { table: Arc::clone(table), allocation: table.add(memory, kind) });
