@@ -120,7 +120,7 @@ queries! {
     }
 
     fn nvmlDeviceGetMemoryInfo(device: usize, memory: Out<[u64; 3]>) {
-        let (total, free) = (memory_size(), PROCESS.context.allocations.free_bytes());
+        let (total, free) = (memory_size(), PROCESS.context.free_bytes());
         require(device == DEVICE).and_then(|()| put(memory, [total, free, total - free]))
     }
 }

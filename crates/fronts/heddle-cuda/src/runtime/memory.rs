@@ -164,10 +164,7 @@ entry_points!(
     }
 
     fn cudaMemGetInfo(free: Out<u64>, total: Out<u64>) -> Result {
-        let context = context()?;
-        free.offer(
-            context.allocations.free_bytes().saturating_sub(context.virtual_memory().bytes()),
-        );
+        free.offer(context()?.free_bytes());
         total.offer(memory_size());
         Ok(())
     }

@@ -15,6 +15,11 @@ use crate::pool::Location;
 use crate::stream::Destination;
 
 impl Context {
+    /// The bytes that neither an allocation nor a block of virtual memory has taken.
+    pub fn free_bytes(&self) -> u64 {
+        self.allocations.free_bytes().saturating_sub(self.virtual_memory().bytes())
+    }
+
     /// An empty allocation is the null pointer.
     pub fn allocate(&self, size: usize, kind: Kind) -> Result<Address> {
         self.refuse_under_capture()?;
