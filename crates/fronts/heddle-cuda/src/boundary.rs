@@ -11,9 +11,9 @@ use heddle_cuda_core::{Error, Result, require};
 /// Defines plain functions that return a `Result`, and exports a C wrapper for each. The wrapper
 /// hands the call to the `finish` that is in scope, which makes its API's status of it.
 ///
-/// Each has a second name that starts with `__heddle_`. By that a forwarding library reaches it,
-/// whose own function hides the first. A third, with `__heddle_per_thread_`, is the form for which
-/// the null stream is the calling thread's own.
+/// Each has a second name that starts with `__heddle_`. A forwarding library jumps to that,
+/// since its own export hides the plain name. A third, with `__heddle_per_thread_`, is the form
+/// for which the null stream is the calling thread's own.
 macro_rules! entry_points {
     ($($(#[$meta:meta])* $($word:ident)+ ($($name:ident: $ty:ty),* $(,)?) -> Result $body:block)*) => {$(
         $(#[$meta])*

@@ -24,7 +24,7 @@ pub enum Source<'a> {
     File(&'a Path),
 }
 
-/// For the code that lies in the host's own.
+/// Loads device code that is embedded in an executable or a shared object.
 pub fn load(image: &CodeImage) -> Result<Module> {
     // SAFETY: the container lies in the code that registered it, which is still loaded.
     let bytes = |length| unsafe { slice::from_raw_parts(image.container as *const u8, length) };
@@ -38,7 +38,7 @@ pub fn load(image: &CodeImage) -> Result<Module> {
     unsafe { Module::load(program, bindings, &PROCESS.context.allocations) }
 }
 
-/// Without an owner, it is a library.
+/// Loads code that the program passes: as a module of `owner`, or without one as a library.
 ///
 /// # Safety
 /// Code in memory must be null, a whole container, or a C string.

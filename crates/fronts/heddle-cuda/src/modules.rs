@@ -17,7 +17,7 @@ struct Entry {
     module: Module,
     /// A library has none.
     context: Option<ContextId>,
-    /// Those that have been asked for.
+    /// The texture and surface references that have been looked up.
     references: BTreeMap<ReferenceId, ModuleReference>,
 }
 

@@ -15,7 +15,7 @@ use crate::error::{Error, Result, require};
 
 const UNBACKED: c_int = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
-/// Pages that fault when they are used, until something else is made of them.
+/// A range of addresses from `mmap`. Any access faults until [`Pages::protect`] allows it.
 pub(crate) struct Pages(Range<Address>);
 
 fn refusal() -> Error {

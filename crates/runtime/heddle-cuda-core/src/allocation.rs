@@ -81,7 +81,7 @@ impl Kind {
         self.access() >= if writing { Access::ReadAndWrite } else { Access::Read }
     }
 
-    /// Whether it is taken back by whatever added it, and so outlasts a reset.
+    /// Whether a [`Lease`] removes it from the table, so that a reset must leave it there.
     fn is_leased(self) -> bool {
         matches!(self, Kind::Variable { .. } | Kind::Virtual { .. })
     }
@@ -96,7 +96,7 @@ pub struct Allocation {
     pub kind: Kind,
     /// Differs from that of every other allocation, past or future.
     pub id: usize,
-    /// Whether a call without a stream waits for its copy or fill here in any case.
+    /// `CU_POINTER_ATTRIBUTE_SYNC_MEMOPS`: a synchronous copy or fill of this memory always waits.
     pub has_synchronous_copies: AtomicBool,
     pub advice: Mutex<Advice>,
     memory: Memory,
@@ -190,7 +190,7 @@ impl Allocations {
             None => {}
         }
         let mut memory = borrow();
-        // The host may register one array in pieces.
+        // The pieces may adjoin and be indexed as one array, so each counts as large as all.
         table.registered_bytes += memory.size();
         memory.count_as_piece_of(table.registered_bytes);
         table.add(memory, Kind::Registered(flags), None);

@@ -28,7 +28,7 @@ pub struct Function {
 }
 
 impl Function {
-    /// Few enough that a program's own arithmetic finds no limit in them.
+    /// The registers that a thread is said to use: so few that they never limit the occupancy.
     pub const REGISTERS: u64 = REGISTERS / THREADS_PER_MULTIPROCESSOR;
     /// Ten times the compute capability that the machine code is for.
     pub const BINARY_VERSION: u32 = (10 * CAPABILITY.0 + CAPABILITY.1) as u32;

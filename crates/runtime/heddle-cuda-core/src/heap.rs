@@ -13,7 +13,7 @@ const GRAIN: usize = 16;
 pub struct Heap {
     blocks: BTreeMap<Address, Memory>,
     bytes: usize,
-    /// From then on the limit is fixed.
+    /// Whether a kernel has called `malloc`, after which the limit cannot change.
     pub was_used: bool,
     /// Held while the limit allows a large block.
     pub large_block: Option<LargeObject>,

@@ -21,7 +21,7 @@ const MANAGED: &str = "heddle_managed";
 /// Dropping it unloads it. Work that is under way keeps what it needs.
 pub struct Module {
     program: LoadedProgram,
-    /// Those that have been asked for.
+    /// The kernels that have been looked up, by name.
     functions: Mutex<BTreeMap<String, Arc<Function>>>,
     slots: Arc<Slots>,
     variables: Vec<Variable>,
@@ -34,7 +34,7 @@ struct Variable {
 }
 
 impl Module {
-    /// The variables that are given storage count as managed, like those that say so.
+    /// A variable counts as managed if it is annotated so, or if `bindings` gives it storage.
     ///
     /// # Safety
     /// As for [`LoadedProgram::load`].

@@ -12,7 +12,7 @@ use crate::turn::Turn;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StreamOptions {
-    /// Whether it is free of the legacy default stream.
+    /// Whether it runs without waiting for the legacy default stream, and without holding that up.
     pub non_blocking: bool,
     pub hints: Hints,
 }

@@ -19,7 +19,7 @@ use crate::pool::Location;
 /// Every size, address and offset is a multiple of this.
 pub const GRANULARITY: usize = 2 << 20;
 
-/// It ends when the program has released it and it is mapped nowhere.
+/// Memory from `cuMemCreate`. It ends when the program has released it and it is mapped nowhere.
 struct Block {
     pages: Pages,
     location: Location,
@@ -73,7 +73,7 @@ impl VirtualMemory {
         Ok(id)
     }
 
-    /// Of all blocks.
+    /// The total size of all blocks.
     pub fn bytes(&self) -> u64 {
         self.blocks.values().map(|block| block.pages.range().len() as u64).sum()
     }
@@ -128,7 +128,7 @@ impl VirtualMemory {
         Ok(())
     }
 
-    /// No work may be using what this takes away.
+    /// No running work may need an access that this withdraws.
     pub(crate) fn set_access(
         &mut self,
         (start, size): (Address, usize),
@@ -140,7 +140,7 @@ impl VirtualMemory {
             mapping.access[from as usize] = access;
         }
         for (&start, mapping) in self.mappings.range(range) {
-            // The flags are those of `mprotect`.
+            // The values of `Access` are also those of `mprotect`'s flags.
             let protection = mapping.access[0].max(mapping.access[1]) as i32;
             let parts = self.parts(&(start..mapping.end))?;
             parts.iter().try_for_each(|(pages, part)| pages.protect(part, protection))?;

@@ -135,7 +135,7 @@ entry_points!(
         number.put(given_or_current(id)?)
     }
 
-    /// That of the first API with 64-bit sizes, as for any context since.
+    /// Every context reports 3.2, the first version of the API with 64-bit sizes.
     fn cuCtxGetApiVersion(id: ContextId, version: Out<u32>) -> Result {
         given_or_current(id).and_then(|_| version.put(3020))
     }
@@ -148,7 +148,7 @@ entry_points!(
         given_or_current(id).and_then(|_| device.put(0))
     }
 
-    /// Nothing attaches to a context, so its one use ends here.
+    /// `cuCtxAttach` is absent, so a context has one user, and detaching destroys it.
     fn cuCtxDetach(id: ContextId) -> Result {
         Error::DEVICE_UNINITIALIZED.unless(current::top() == Some(id))?;
         cuCtxDestroy_v2(id)

@@ -38,7 +38,7 @@ fn instantiate(graph: GraphId, flags: u64) -> Result<ExecId> {
     context()?.instantiate(graph, flags)
 }
 
-/// A refusal is no error here.
+/// An update that is refused still gives `Ok`, with the reason in the result.
 pub fn update(exec: ExecId, graph: GraphId) -> Result<UpdateInfo> {
     let context = context()?;
     let result =

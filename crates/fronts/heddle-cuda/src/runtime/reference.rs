@@ -24,7 +24,8 @@ fn with_reference(
     act(registry.reference(shadow).filter(|found| found.role == role).ok_or(unknown)?)
 }
 
-/// A texture can start anywhere here, so the offset is zero. A GPU would need a place for it.
+/// A texture can start anywhere here, so the offset is zero. As on a GPU, memory that is not
+/// aligned is refused unless the caller asks for the offset.
 fn bind_memory(offset: Out<usize>, shadow: Address, resource: Resource) -> Result {
     let context = context()?;
     require(offset.put(0).is_ok() || resource.is_aligned(&context.allocations))?;

@@ -34,7 +34,8 @@ pub fn from_symbol(
     Ok(CopyParams::linear(to, from, size, kind))
 }
 
-/// The address of `size` bytes within a variable, for a copy that is `usual` or as good.
+/// The address of `size` bytes within a variable. The copy's direction must be `usual`, inferred,
+/// or within the device.
 fn part(
     symbol: Address,
     size: usize,

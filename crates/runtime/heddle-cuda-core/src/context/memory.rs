@@ -57,7 +57,7 @@ impl Context {
         self.virtual_memory().unmap(start, size, &self.allocations)
     }
 
-    /// It waits for all work if it may take something away.
+    /// It waits for all work unless it grants full access, since running work may lose its own.
     pub fn set_access(
         &self,
         start: Address,

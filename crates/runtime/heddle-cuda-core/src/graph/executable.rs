@@ -20,7 +20,7 @@ pub struct Executable {
     pub flags: u64,
     /// The end of its latest launch, which the next waits for.
     last_launch: Option<Event>,
-    /// Tells the graph whose memory nodes it has that they are taken.
+    /// While this lives, no other executable graph may have the source graph's memory nodes.
     memory_claim: Arc<()>,
 }
 

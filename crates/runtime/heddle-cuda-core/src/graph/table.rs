@@ -242,7 +242,7 @@ impl Graphs {
         Ok(())
     }
 
-    /// Makes an operation fit to be a node's own.
+    /// Replaces a child graph by a clone, which the node will own.
     fn adopt(&mut self, operation: Operation) -> Result<Operation> {
         let Operation::Child(given) = operation else { return Ok(operation) };
         let child = self.clone_graph(given)?;

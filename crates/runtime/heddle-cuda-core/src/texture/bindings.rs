@@ -16,7 +16,7 @@ use crate::turn::Turn;
 
 type Contents = BTreeMap<Address, Arc<Texture>>;
 
-/// Those of one module.
+/// The slots of one module.
 pub(crate) struct Slots {
     program: LoadedProgram,
     state: Mutex<State>,
@@ -57,8 +57,8 @@ impl TextureBindings {
         (!contents.is_empty()).then(|| TextureBindings { slots: Arc::clone(slots), contents })
     }
 
-    /// Submits a launch, which is made only once the slots are right if that needs no wait. The
-    /// runtime then compiles the kernel for the right images.
+    /// Submits a launch behind any write to the slots. If no earlier launch uses them they are
+    /// written before `launch` is called, so that the kernel is specialized for the right images.
     pub(crate) fn submit(
         &self,
         turn: Turn,

@@ -53,7 +53,7 @@ pub struct Texels {
 }
 
 impl Resource {
-    /// Whether it starts where a GPU's texture can. Its variables do, but Heddle's need not.
+    /// Whether it is aligned for a texture. The start of a variable counts, as a GPU aligns those.
     pub fn is_aligned(&self, table: &Allocations) -> bool {
         let (Resource::Linear { start, .. } | Resource::Pitched { start, .. }) = *self else {
             return true;
