@@ -1,7 +1,8 @@
 //! The memory of graphs' allocation nodes.
 //!
 //! A node's *block* has one address for as long as any graph has the node. The block is *live* from
-//! a launch that allocates it until it is freed, by a graph or by the host.
+//! a launch that allocates it until it is freed, by a graph or by the host. As on a GPU, it counts
+//! as *used* from that launch until it is trimmed while it is not live, or is dropped.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
@@ -33,7 +34,6 @@ pub(crate) enum Change {
 #[derive(Default)]
 pub struct GraphMemory {
     blocks: BTreeMap<Address, Entry>,
-    /// The bytes of the live blocks.
     used: Usage,
     /// The bytes of the blocks that have been live, and so have pages.
     reserved: Usage,
@@ -44,6 +44,7 @@ struct Entry {
     size: usize,
     /// Set while the block is live, which keeps it beyond its graph.
     live: Option<Arc<GraphBlock>>,
+    is_used: bool,
     has_pages: bool,
 }
 
@@ -52,6 +53,15 @@ impl GraphMemory {
     pub fn usage(&mut self) -> (&mut Usage, &mut Usage) {
         self.forget_dropped();
         (&mut self.used, &mut self.reserved)
+    }
+
+    /// The blocks that are not live stop counting as used. They keep their pages.
+    pub fn trim(&mut self) {
+        for entry in self.blocks.values_mut().filter(|entry| entry.live.is_none()) {
+            if std::mem::take(&mut entry.is_used) {
+                self.used.subtract(entry.size);
+            }
+        }
     }
 
     /// The block that starts here.
@@ -64,16 +74,20 @@ impl GraphMemory {
         // The new block may have the address of a dropped one.
         self.forget_dropped();
         let block = Arc::new(GraphBlock(Lease { table: Arc::clone(table), allocation }));
-        let entry = Entry { block: Arc::downgrade(&block), size, live: None, has_pages: false };
+        let entry = Entry {
+            block: Arc::downgrade(&block),
+            size,
+            live: None,
+            is_used: false,
+            has_pages: false,
+        };
         self.blocks.insert(block.start(), entry);
         Ok(block)
     }
 
     /// Ends the life of the block that starts here.
     pub(crate) fn free(&mut self, start: Address) -> Option<Arc<GraphBlock>> {
-        let block = self.blocks.get_mut(&start)?.live.take()?;
-        self.used.subtract(block.size());
-        Some(block)
+        self.blocks.get_mut(&start)?.live.take()
     }
 
     /// Makes all the changes of a launch, or none. With `frees_first`, a block may still be live
@@ -99,7 +113,8 @@ impl GraphMemory {
 
     fn make_live(&mut self, block: &Arc<GraphBlock>) {
         let Some(entry) = self.blocks.get_mut(&block.start()) else { return };
-        if entry.live.replace(Arc::clone(block)).is_none() {
+        entry.live = Some(Arc::clone(block));
+        if !std::mem::replace(&mut entry.is_used, true) {
             self.used.add(entry.size);
         }
         if !std::mem::replace(&mut entry.has_pages, true) {
@@ -109,6 +124,9 @@ impl GraphMemory {
 
     fn forget_dropped(&mut self) {
         for (_, entry) in self.blocks.extract_if(.., |_, entry| entry.block.strong_count() == 0) {
+            if entry.is_used {
+                self.used.subtract(entry.size);
+            }
             if entry.has_pages {
                 self.reserved.subtract(entry.size);
             }

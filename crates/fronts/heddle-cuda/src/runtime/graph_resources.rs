@@ -73,8 +73,10 @@ entry_points!(
         Ok(())
     }
 
-    /// A node's memory is given back as soon as it is free and no graph has the node.
+    /// Only the count changes: a node's memory is given back once it is free and no graph has it.
     fn cudaDeviceGraphMemTrim(device: i32) -> Result {
-        context().and(check_device(device))
+        check_device(device)?;
+        context()?.graph_memory().trim();
+        Ok(())
     }
 );

@@ -178,10 +178,15 @@ CASE(graph_memory_lives_from_allocation_to_free) {
   FAILS(cudaGraphInstantiate(&second, allocates), cudaErrorNotSupported);
   CHECK(cudaGraphLaunch(allocate, 0));
   FAILS(cudaGraphLaunch(allocate, 0), cudaErrorInvalidValue);
+  CHECK(cudaDeviceGraphMemTrim(0));
   EXPECT(used() == 4096);
   CHECK(cudaGraphLaunch(release, 0));
   FAILS(cudaGraphLaunch(release, 0), cudaErrorInvalidValue);
   FAILS(cudaFree(params.dptr), cudaErrorInvalidValue);
+  CHECK(cudaDeviceSynchronize());
+  EXPECT(used() == 4096);
+  CHECK(cudaDeviceGraphMemTrim(0));
+  EXPECT(used() == 0);
 
   CHECK(cudaGraphExecDestroy(allocate));
   allocate = instantiate(allocates, cudaGraphInstantiateFlagAutoFreeOnLaunch);
@@ -190,7 +195,9 @@ CASE(graph_memory_lives_from_allocation_to_free) {
   for (cudaGraphExec_t exec : {allocate, release}) CHECK(cudaGraphExecDestroy(exec));
   for (cudaGraph_t graph : {allocates, frees}) CHECK(cudaGraphDestroy(graph));
   EXPECT(download((int *)params.dptr, 1024)[1023] == 6);
+  EXPECT(used() == 4096);
   CHECK(cudaFree(params.dptr));
+  CHECK(cudaDeviceGraphMemTrim(0));
   EXPECT(used() == 0);
 }
 
