@@ -56,7 +56,7 @@ impl Module {
             let (start, size) = program.variable(&data.name)?;
             let pointers =
                 data.relocations.iter().map(|it| it.offset as usize + size_of::<Address>());
-            let length = pointers.fold(data.bytes.len(), usize::max);
+            let length = pointers.fold(data.bytes.len(), usize::max).min(size as usize);
             // SAFETY: these bytes lie in the variable, and no kernel of the program has run yet.
             let initial = unsafe { slice::from_raw_parts(start, length) }.to_vec();
             let managed = managed.contains(&start);
