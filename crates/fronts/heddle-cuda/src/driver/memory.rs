@@ -84,7 +84,8 @@ same_as! {
     cuMemPoolSetAttribute = cudaMemPoolSetAttribute(pool: PoolId, id: u32, value: *const c_void);
     cuMemPoolGetAccess =
         cudaMemPoolGetAccess(flags: Out<u32>, pool: PoolId, from: Option<&MemoryLocation>);
-    cuMemPoolSetAccess = cudaMemPoolSetAccess(pool: PoolId, changes: *const AccessDesc, count: usize);
+    cuMemPoolSetAccess =
+        cudaMemPoolSetAccess(pool: PoolId, changes: *const AccessDesc, count: usize);
     cuMemPoolTrimTo = cudaMemPoolTrimTo(pool: PoolId, keep: usize);
     cuMemAllocAsync = cudaMallocAsync(pointer: Out<Address>, size: usize, stream: Stream);
     cuMemAllocFromPoolAsync =

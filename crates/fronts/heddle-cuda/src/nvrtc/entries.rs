@@ -74,7 +74,10 @@ entry_points! {
         handle.and_then(Option::take).map(drop).ok_or(INVALID_PROGRAM)
     }
 
-    unsafe fn nvrtcAddNameExpression(handle: Option<&mut ProgramHandle>, name: *const c_char) -> Result {
+    unsafe fn nvrtcAddNameExpression(
+        handle: Option<&mut ProgramHandle>,
+        name: *const c_char,
+    ) -> Result {
         // SAFETY: it is a C string.
         valid(handle)?.program.add_name_expression(unsafe { text(name) }?.into())
     }
