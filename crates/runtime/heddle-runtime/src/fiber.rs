@@ -11,7 +11,7 @@ use corosensei::{Coroutine, Yielder};
 use crate::crash::{self, Recovery};
 use crate::groups::Groups;
 use crate::workspace::Workspace;
-use crate::{Fault, HostContext, Memory};
+use crate::{Fault, HostContext, Memory, instruction_fetch};
 
 /// What a fiber is told when it gets a thread.
 pub(crate) struct Turn {
@@ -72,6 +72,8 @@ impl Fiber {
     }
 
     pub fn run(&mut self) -> Stop {
+        // It may have switched to tuned code on another thread.
+        instruction_fetch::synchronize();
         let turn =
             Turn { chunk: mem::take(&mut self.chunk), reserved: self.reserved, slice: self.slice };
         let Body { coroutine, recovery, observer, .. } = &mut **self.body;

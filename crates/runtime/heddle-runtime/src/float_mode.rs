@@ -43,18 +43,42 @@ mod register {
 
     pub const DEFAULT: u64 = 0;
     pub const FLUSH: u64 = 1 << 24;
-    /// The exception flags are in a register of their own.
-    pub const FLAGS: u64 = 0;
+    /// The lower half of a mode is the control register, and the upper half the status register.
+    pub const FLAGS: u64 = 0xffff_ffff << 32;
 
     pub fn read() -> u64 {
-        let mode;
-        // SAFETY: it only reads the control register.
-        unsafe { asm!("mrs {}, fpcr", out(reg) mode, options(nostack, preserves_flags)) };
-        mode
+        let (control, status): (u64, u64);
+        // SAFETY: it only reads the two registers.
+        unsafe {
+            asm!("mrs {}, fpcr", out(reg) control, options(nostack, preserves_flags));
+            asm!("mrs {}, fpsr", out(reg) status, options(nostack, preserves_flags));
+        }
+        (status << 32) | (control & !FLAGS)
     }
 
     pub fn write(mode: u64) {
         // SAFETY: the mode is the thread's own, or holds only for a kernel and traps on nothing.
-        unsafe { asm!("msr fpcr, {}", in(reg) mode, options(nostack)) };
+        unsafe {
+            asm!("msr fpcr, {}", in(reg) mode & !FLAGS, options(nostack));
+            asm!("msr fpsr, {}", in(reg) mode >> 32, options(nostack));
+        }
     }
+}
+
+#[test]
+fn a_kernel_raises_no_exception_flag_of_the_host() {
+    use std::hint::black_box;
+
+    unsafe extern "C" {
+        safe fn feclearexcept(flags: i32) -> i32;
+        safe fn fetestexcept(flags: i32) -> i32;
+    }
+    const FE_INVALID: i32 = 1;
+    let raise = || assert!(black_box(black_box(-1f32).sqrt()).is_nan());
+    feclearexcept(FE_INVALID);
+    in_kernel_mode(false, raise);
+    assert_eq!(fetestexcept(FE_INVALID), 0);
+    raise();
+    in_kernel_mode(true, || ());
+    assert_eq!(fetestexcept(FE_INVALID), FE_INVALID);
 }

@@ -15,7 +15,7 @@ use crate::kernel::ArgumentBytes;
 use crate::version::KernelVersion;
 use crate::work::Parallel;
 use crate::workspace::Workspace;
-use crate::{Crash, Fault, HostContext, Kernel, now_ns, threads, tuner, while_compiling};
+use crate::{Crash, Fault, HostContext, Kernel, instruction_fetch, now_ns, threads, tuner, while_compiling};
 
 /// A kernel with loops may take far longer than it did last time. Its groups are therefore never
 /// thought so brief that one thread would take them all, or most of them in one chunk.
@@ -132,6 +132,7 @@ impl Groups {
         unsafe { block.copy_from_nonoverlapping(self.arguments.as_ptr(), self.arguments.len()) };
         let memory = block.wrapping_add(self.memory_offset());
         let (mut tuning_due, [width, height, _]) = (self.tuning_due_at_ns(), self.calls);
+        let mut synchronized_entry = 0;
         while let Some(chunk) = claim() {
             let row = chunk.start / width;
             let (mut x, mut y, mut z) = (chunk.start % width, row % height, row / height);
@@ -142,6 +143,10 @@ impl Groups {
                     self.kernel.tune(&self.version);
                 }
                 let entry = self.version.entry(self.memory_size);
+                if entry as usize != synchronized_entry {
+                    instruction_fetch::synchronize();
+                    synchronized_entry = entry as usize;
+                }
                 // SAFETY: the caller vouches for the block, and the launch's maker for the kernel.
                 unsafe { context.recovery.as_kernel(|| entry(block, &launch, memory, x, y, z)) };
                 context.end_group();

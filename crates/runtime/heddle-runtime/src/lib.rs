@@ -18,6 +18,7 @@ mod grid_barrier;
 mod groups;
 mod host;
 mod image;
+mod instruction_fetch;
 mod job;
 mod kernel;
 mod large_objects;

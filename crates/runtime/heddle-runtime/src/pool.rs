@@ -7,8 +7,12 @@
 //!
 //! A job that may wait can be waiting for any other. So its threads leave it whenever another has
 //! none, and it goes to the back of the line.
+//!
+//! Threads join and leave a job under the pool's lock. That shows them what was written before the
+//! job, and shows the last to leave, who ends the command, what all the others wrote.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, Thread};
 
@@ -30,7 +34,7 @@ const WAKES_PER_THREAD: usize = 2;
 static POOL: Mutex<Pool> = Mutex::new(Pool { jobs: Vec::new(), workers: Vec::new(), since_ns: 0 });
 /// Counts published jobs, for threads that spin.
 static PUBLISHED: AtomicU64 = AtomicU64::new(0);
-/// The threads that are running a job or ending it.
+/// The threads that are running a job or ending it. Each releases its accesses to `pause`.
 static BUSY: AtomicUsize = AtomicUsize::new(0);
 /// The host threads in `help_until_ended`.
 static HELPERS: AtomicUsize = AtomicUsize::new(0);
@@ -166,7 +170,7 @@ pub(crate) fn pause(limit_ns: u64) {
     let pool = hold();
     PAUSED.store(true, Relaxed);
     drop(pool);
-    spin_until(limit_ns, || BUSY.load(Relaxed) == 0);
+    spin_until(limit_ns, || BUSY.load(Acquire) == 0);
 }
 
 pub(crate) fn hold() -> MutexGuard<'static, Pool> {
@@ -187,7 +191,7 @@ fn work_on(job: Arc<Job>, home: usize, mut may_go_on: impl FnMut() -> bool) {
     if let Some(job) = finished {
         job.finish();
     }
-    BUSY.fetch_sub(1, Relaxed);
+    BUSY.fetch_sub(1, Release);
 }
 
 /// Works on the commands that `event` needs, until it ends or there has been nothing to do for a

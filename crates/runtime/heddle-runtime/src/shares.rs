@@ -9,7 +9,8 @@
 //! a few thousand at a time, and there are programs that count on that without saying so.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
 use crate::Fault;
 use crate::work::Parallel;
@@ -78,7 +79,8 @@ impl Shares {
             share.end.min(start + size)
         };
         let advance = |next| (next < share.end).then(|| end_of(next));
-        let start = share.next.fetch_update(Relaxed, Relaxed, advance).ok()?;
+        // A thread that moves on to the next wave must see what was written before these claims.
+        let start = share.next.fetch_update(AcqRel, Acquire, advance).ok()?;
         Some(start..end_of(start))
     }
 }
