@@ -8,15 +8,15 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
-use crate::work::guarded;
-use crate::{Event, lock, process};
+use crate::fault::guarded;
+use crate::{lock, process};
 
 static MAILBOX: Mutex<Mailbox> = Mutex::new(Mailbox {
     calls: VecDeque::new(),
     thread: None,
     is_paused: false,
     is_calling: false,
-    current_command: None,
+    current_on_loss: None,
 });
 static POSTED: Condvar = Condvar::new();
 /// Is notified when a call returns during a pause.
@@ -27,13 +27,14 @@ pub(crate) struct Mailbox {
     thread: Option<Thread>,
     is_paused: bool,
     is_calling: bool,
-    current_command: Option<Event>,
+    current_on_loss: Option<Function>,
 }
 
+type Function = Box<dyn FnOnce() + Send>;
+
 struct Call {
-    function: Box<dyn FnOnce() + Send>,
-    /// The command that the function ends, if any.
-    command: Option<Event>,
+    function: Function,
+    on_loss: Option<Function>,
 }
 
 impl Mailbox {
@@ -50,13 +51,13 @@ impl Mailbox {
     }
 
     /// Forgets the thread that a child process does not have, unless a callback made the fork.
-    /// Returns the command that the thread was in the middle of.
-    pub fn forget_thread(&mut self) -> Option<Event> {
+    /// Returns the `on_loss` of the call that the thread was in the middle of.
+    pub fn forget_thread(&mut self) -> Option<Function> {
         if self.is_served_here() {
             return None;
         }
         (self.thread, self.is_calling) = (None, false);
-        self.current_command.take()
+        self.current_on_loss.take()
     }
 
     pub fn resume(&mut self) {
@@ -65,10 +66,10 @@ impl Mailbox {
     }
 }
 
-/// `command` is the one that `function` ends, if any.
-pub(crate) fn post(command: Option<Event>, function: impl FnOnce() + Send + 'static) {
+/// A child that is forked while `function` runs never sees it return, and calls `on_loss` instead.
+pub(crate) fn post(on_loss: Option<Function>, function: impl FnOnce() + Send + 'static) {
     let mut mailbox = lock(&MAILBOX);
-    mailbox.calls.push_back(Call { function: Box::new(function), command });
+    mailbox.calls.push_back(Call { function: Box::new(function), on_loss });
     mailbox.staff();
 }
 
@@ -91,20 +92,20 @@ fn serve() {
     loop {
         let waited = POSTED.wait_while(lock(&MAILBOX), |m| m.is_paused || m.calls.is_empty());
         let mut mailbox = waited.unwrap_or_else(PoisonError::into_inner);
-        let Some(Call { function, command }) = mailbox.calls.pop_front() else { continue };
-        (mailbox.is_calling, mailbox.current_command) = (true, command);
+        let Some(Call { function, on_loss }) = mailbox.calls.pop_front() else { continue };
+        (mailbox.is_calling, mailbox.current_on_loss) = (true, on_loss);
         drop(mailbox);
         _ = guarded(|| {
             function();
             Ok(())
         });
         let mut mailbox = lock(&MAILBOX);
-        let command = mailbox.current_command.take();
+        let on_loss = mailbox.current_on_loss.take();
         mailbox.is_calling = false;
         if mailbox.is_paused {
             RETURNED.notify_all();
         }
         drop(mailbox);
-        drop(command);
+        drop(on_loss);
     }
 }

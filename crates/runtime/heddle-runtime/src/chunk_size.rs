@@ -2,7 +2,7 @@
 
 use crate::threads;
 
-/// A chunk should take this long for each thread, so that the claims do not count.
+/// A chunk should take this long for each thread, so that claiming costs little beside it.
 const CHUNK_NS_PER_THREAD: u64 = 2_000;
 const MOST_CHUNK_GROUPS: u64 = 1024;
 const CHUNKS_OF_PROBATION: u32 = 256;
@@ -20,7 +20,7 @@ impl ChunkSize {
         self.groups
     }
 
-    /// Chunks are single groups then.
+    /// Whether a group has yielded so recently that chunks are still single groups.
     pub fn is_on_probation(&self) -> bool {
         self.probation > 0
     }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use heddle_compiler::Account;
 
-use crate::tuner;
+use crate::process;
 
 /// Tuning starts once quick code has run for this fraction of the time that tuning takes. It is
 /// less than all of it because tuning holds up no launch, and often has an idle core.
@@ -21,7 +21,7 @@ pub(crate) struct Earning {
     spent_ns: AtomicU64,
     /// The part of `spent_ns` that the account has.
     deposited_ns: AtomicU64,
-    /// The tuner's generation when it was last asked.
+    /// The process's generation when tuning was last asked for. A forked child must ask again.
     asked_in: AtomicU32,
 }
 
@@ -43,13 +43,13 @@ impl Earning {
 
     /// The run time after which to ask for tuning, unless that has been done.
     pub fn ns_until_due(&self) -> Option<u64> {
-        let is_open = self.asked_in.load(Relaxed) != tuner::generation();
+        let is_open = self.asked_in.load(Relaxed) != process::generation();
         is_open.then(|| (self.price_ns / EARLY_START).saturating_sub(self.total_ns()))
     }
 
-    /// Says whether it falls to the caller to ask.
+    /// Says whether the caller is the first in this process to want tuning, and so must ask for it.
     pub fn claim(&self) -> bool {
-        self.asked_in.swap(tuner::generation(), Relaxed) != tuner::generation()
+        self.asked_in.swap(process::generation(), Relaxed) != process::generation()
     }
 
     /// Deposits grow with the time spent, so they are few, and an exit loses at most a fifth.

@@ -3,35 +3,10 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
-use crate::job::Job;
-use crate::work::{Action, Kept, Parallel, guarded};
-use crate::{Crash, QueueOptions, Work, callbacks, lock, now_ns, pool};
-
-/// Work this brief is over before another thread could have started on it.
-const INLINE_NS: u64 = 4_000;
-
-/// Why a command did not complete.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
-pub enum Fault {
-    /// A code of the API's own, from a host function or from whoever ended a user event.
-    #[error("the command stopped with code {0}")]
-    Raised(i32),
-    #[error("a command that it waited for failed")]
-    Prerequisite,
-    #[error("there was not enough memory to run it")]
-    OutOfMemory,
-    /// See [`crate::catch_crashes`]. The name is as the source spells it.
-    #[error("the kernel {kernel} {crash}")]
-    Crashed { kernel: &'static str, crash: Crash },
-    #[error("its kernel could not be compiled for objects of 2 GiB")]
-    Compile,
-    #[error("the process forked while it ran")]
-    Forked,
-    #[error("an internal error stopped it")]
-    Panic,
-}
+use crate::queue_position::QueuePosition;
+use crate::{Fault, Work, callbacks, lock, now_ns};
 
 /// The stages of a command, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,17 +29,6 @@ pub struct Times {
     pub ended: u64,
 }
 
-/// Where a command stands in its queue.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct QueuePosition {
-    /// Zero for a user event.
-    pub queue: u64,
-    pub number: u64,
-    /// Whether it waits for every earlier command of the queue.
-    pub follows_all: bool,
-    pub options: QueueOptions,
-}
-
 /// A command's progress.
 #[derive(Clone)]
 pub struct Event(Arc<Shared>);
@@ -73,15 +37,15 @@ struct Shared {
     position: QueuePosition,
     /// Whether the status is final, for threads that spin.
     ended: AtomicBool,
-    state: Mutex<State>,
+    state: Mutex<EventState>,
     wake: Condvar,
 }
 
 type Callback = Box<dyn FnOnce(Status) + Send>;
 /// Commands that wait for nothing more.
-type Ready = SmallVec<[Event; 2]>;
+pub(crate) type Ready = SmallVec<[Event; 2]>;
 
-struct State {
+struct EventState {
     status: Status,
     times: Times,
     work: Option<Work>,
@@ -102,16 +66,6 @@ impl Event {
         event
     }
 
-    /// Ends a user event. Returns false, and does nothing, if it has ended already.
-    pub fn finish(&self, result: Result<(), Fault>) -> bool {
-        debug_assert_eq!(self.0.position.queue, 0, "only a user event is ended by hand");
-        let first = lock(&self.0.state).work.take().is_some();
-        if first {
-            self.end(result);
-        }
-        first
-    }
-
     pub fn status(&self) -> Status {
         lock(&self.0.state).status
     }
@@ -120,11 +74,7 @@ impl Event {
         lock(&self.0.state).times
     }
 
-    /// Waits for the command to end, working on it and on those before it meanwhile.
-    pub fn wait(&self) -> Result<(), Fault> {
-        if !self.has_ended() {
-            pool::help_until_ended(self);
-        }
+    pub(crate) fn sleep_until_ended(&self) -> Result<(), Fault> {
         let mut state = lock(&self.0.state);
         loop {
             match state.status {
@@ -152,7 +102,7 @@ impl Event {
     /// A command that will not start before [`Event::release`].
     pub(crate) fn new(work: Work, position: QueuePosition) -> Event {
         let queued = if position.options.timed { now_ns() } else { 0 };
-        let state = Mutex::new(State {
+        let state = Mutex::new(EventState {
             status: Status::Queued,
             times: Times { queued, ..Times::default() },
             work: Some(work),
@@ -193,18 +143,6 @@ impl Event {
         }
     }
 
-    /// Lets the command start as soon as its prerequisites have ended.
-    pub(crate) fn release(&self) {
-        if self.count_down(false) {
-            start_all(self.start());
-        }
-    }
-
-    /// Ends the command, and starts those that waited only for it.
-    pub(crate) fn end(&self, result: Result<(), Fault>) {
-        start_all(self.conclude(result));
-    }
-
     /// Moves on to `status`, and returns the dependents if that ends the command.
     pub(crate) fn advance(&self, status: Status) -> SmallVec<[(Event, bool); 1]> {
         let mut state = lock(&self.0.state);
@@ -234,14 +172,21 @@ impl Event {
     }
 
     /// Notes that one prerequisite has ended, and says whether it was the last.
-    fn count_down(&self, failed: bool) -> bool {
+    pub(crate) fn count_down(&self, failed: bool) -> bool {
         let mut state = lock(&self.0.state);
         state.prerequisite_failed |= failed;
         state.awaited -= 1;
         state.awaited == 0
     }
 
-    fn conclude(&self, result: Result<(), Fault>) -> Ready {
+    /// Gives the work to the first caller, and says whether a prerequisite has failed.
+    pub(crate) fn take_work(&self) -> (Option<Work>, bool) {
+        let mut state = lock(&self.0.state);
+        (state.work.take(), state.prerequisite_failed)
+    }
+
+    /// Ends the command, and returns those that waited only for it.
+    pub(crate) fn conclude(&self, result: Result<(), Fault>) -> Ready {
         let dependents = self.advance(result.map_or_else(Status::Failed, |()| Status::Complete));
         dependents
             .into_iter()
@@ -249,79 +194,13 @@ impl Event {
             .map(|(event, _)| event)
             .collect()
     }
-
-    /// Runs the work here or hands it on. Returns the commands that have become ready.
-    fn start(&self) -> Ready {
-        let (work, doomed) = {
-            let mut state = lock(&self.0.state);
-            (state.work.take(), state.prerequisite_failed)
-        };
-        let Work { mut action, kept } = work.expect("a command starts once");
-        let begun = if doomed { Err(Fault::Prerequisite) } else { guarded(|| action.begin()) };
-        let result = match action {
-            _ if begun.is_err() => begun,
-            Action::None => Ok(()),
-            Action::Host(function) => guarded(function),
-            Action::Parallel(steps) if is_tiny(&*steps) => self.run_inline(&*steps),
-            Action::Parallel(steps) => {
-                return self.hand_on(Job::of_steps(self.clone(), steps, kept));
-            }
-            Action::Waiting(groups) => {
-                return self.hand_on(Job::of_waiting_groups(self.clone(), *groups, kept));
-            }
-            Action::Callback(function) => {
-                self.post_callback(function, kept);
-                return smallvec![];
-            }
-        };
-        drop(kept);
-        self.conclude(result)
-    }
-
-    fn hand_on(&self, job: Job) -> Ready {
-        self.advance(Status::Submitted);
-        pool::publish(job);
-        smallvec![]
-    }
-
-    fn run_inline(&self, steps: &dyn Parallel) -> Result<(), Fault> {
-        self.advance(Status::Running);
-        let (start, mut all) = (now_ns(), Some(0..steps.steps()));
-        let result = guarded(|| steps.run(&mut || all.take()));
-        steps.finish(now_ns() - start);
-        result
-    }
-
-    fn post_callback(&self, function: Box<dyn FnOnce() + Send>, kept: Kept) {
-        self.advance(Status::Submitted);
-        let event = self.clone();
-        callbacks::post(Some(self.clone()), move || {
-            event.advance(Status::Running);
-            event.end(guarded(|| {
-                function();
-                drop(kept);
-                Ok(())
-            }));
-        });
-    }
-}
-
-fn is_tiny(steps: &dyn Parallel) -> bool {
-    steps.steps() == 0 || steps.estimate_ns().is_some_and(|ns| ns < INLINE_NS)
-}
-
-/// A loop and not a recursion, since a chain of tiny commands may be very long.
-fn start_all(mut ready: Ready) {
-    while let Some(event) = ready.pop() {
-        ready.extend(event.start());
-    }
 }
 
 fn reported(stage: Status, status: Status) -> Status {
     if status > Status::Complete { status } else { stage }
 }
 
-impl Drop for State {
+impl Drop for EventState {
     /// Unlinks a chain of commands that never started, which recursion would need a deep stack for.
     fn drop(&mut self) {
         while let Some((Event(shared), _)) = self.dependents.pop() {

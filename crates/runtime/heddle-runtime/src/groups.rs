@@ -12,10 +12,12 @@ use crate::crash::{self, Recovery};
 use crate::float_mode::in_kernel_mode;
 use crate::host::LaunchState;
 use crate::kernel::ArgumentBytes;
+use crate::parallel::Parallel;
 use crate::version::KernelVersion;
-use crate::work::Parallel;
 use crate::workspace::Workspace;
-use crate::{Crash, Fault, HostContext, Kernel, instruction_fetch, now_ns, threads, tuner, while_compiling};
+use crate::{
+    Crash, Fault, HostContext, Kernel, instruction_fetch, now_ns, threads, tuner, while_compiling,
+};
 
 /// A kernel with loops may take far longer than it did last time. Its groups are therefore never
 /// thought so brief that one thread would take them all, or most of them in one chunk.

@@ -11,8 +11,8 @@ use heddle_ir::image::HOST_IMAGE;
 use heddle_ir::{HostFunction, abi};
 
 use crate::crash::Recovery;
-use crate::fiber::{Stop, Turn};
 use crate::grid_barrier::GridBarrier;
+use crate::turn::{Stop, Turn};
 use crate::{Crash, Fault, image, lock};
 
 /// Output is held back until the launch ends, or until there is this much.
@@ -143,7 +143,7 @@ impl<'a> HostContext<'a> {
         has_next && self.shared.fault().is_none()
     }
 
-    /// From the group that has just begun, or zero if the next is not known.
+    /// How far this thread's next group lies from the one that has just begun, or zero if unknown.
     pub(crate) fn next_group_distance(&self) -> u64 {
         let rest = self.rest.take();
         let next = if rest.is_empty() { self.reserved.get() } else { Some(rest.start) };

@@ -1,14 +1,12 @@
-//! The images that kernels can be handed, and what a launch can tell of them.
+//! The images that kernels can be handed, and the host's way to sample them.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard};
 
-use heddle_compiler::{ImageFacts, ImageSource, Origin};
 use heddle_image::{Channels, Texels, perform};
-use heddle_ir::EntityRef;
 use heddle_ir::image::{Descriptor, ImageOp, Kind};
 
-use crate::{Kernel, lock};
+use crate::lock;
 
 /// Every image that exists. A kernel's argument may be any number, so it is looked up here.
 pub(crate) struct Registry {
@@ -18,6 +16,16 @@ pub(crate) struct Registry {
 
 static REGISTRY: Mutex<Registry> =
     Mutex::new(Registry { kind_by_handle: BTreeMap::new(), count_by_kind: BTreeMap::new() });
+
+impl Registry {
+    pub fn kind_of(&self, handle: u64) -> Option<u32> {
+        self.kind_by_handle.get(&handle).copied()
+    }
+
+    pub fn kinds(&self) -> impl ExactSizeIterator<Item = u32> {
+        self.count_by_kind.keys().copied()
+    }
+}
 
 pub(crate) fn hold() -> MutexGuard<'static, Registry> {
     lock(&REGISTRY)
@@ -64,52 +72,6 @@ impl Drop for Image {
         registry.kind_by_handle.remove(&self.handle());
         registry.count_by_kind.entry(kind).and_modify(|count| *count -= 1);
         registry.count_by_kind.retain(|_, count| *count > 0);
-    }
-}
-
-impl Kernel {
-    /// What holds now of the images that a launch with these arguments would use.
-    pub(crate) fn image_facts(&self, arguments: &[u8]) -> ImageFacts {
-        let (info, mut facts) = (self.info(), ImageFacts::default());
-        // The checker may swap an image for one of no kind, which only the host can sample.
-        if self.program.0.sites.is_some() {
-            return facts;
-        }
-        for (number, &source) in info.image_sources.iter().enumerate() {
-            let fact = match source {
-                ImageSource::Image(origin) => (self.bytes_at(origin, arguments))
-                    .and_then(|handle| hold().kind_by_handle.get(&handle).copied()),
-                ImageSource::Sampler(origin) => {
-                    self.bytes_at(origin, arguments).map(|operand| operand as u32)
-                }
-                ImageSource::Untraced if info.traits.may_reach_late_objects => None,
-                ImageSource::Untraced => {
-                    facts.learn_untraced(hold().count_by_kind.keys().copied());
-                    None
-                }
-            };
-            fact.inspect(|&fact| facts.learn(number, fact));
-        }
-        facts
-    }
-
-    fn bytes_at(&self, origin: Origin, arguments: &[u8]) -> Option<u64> {
-        match origin {
-            Origin::Argument(offset) => {
-                Some(u64::from_ne_bytes(*arguments[offset as usize..].first_chunk()?))
-            }
-            Origin::Variable(global, offset) => {
-                let size = self.program.compiled().variables()[global.index()].size;
-                let start = self.program.0.addresses[global.index()];
-                // SAFETY: the bytes lie within the variable. An earlier command may be writing
-                // them, in which case the launch looks again when it begins.
-                let read =
-                    || unsafe { start.add(offset as usize).cast::<[u8; 8]>().read_volatile() };
-                (u64::from(offset) + 8 <= size && !start.is_null())
-                    .then(read)
-                    .map(u64::from_ne_bytes)
-            }
-        }
     }
 }
 

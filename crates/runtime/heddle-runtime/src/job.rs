@@ -3,14 +3,20 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 
+use crate::fault::guarded;
 use crate::groups::Groups;
+use crate::parallel::Parallel;
 use crate::residents::Residents;
 use crate::shares::Shares;
-use crate::work::{Kept, Parallel, guarded};
+use crate::work::Kept;
 use crate::{Event, Fault, Status, lock, now_ns, threads};
+
+/// Ends a command with its result, and starts those that waited for it.
+type End = fn(&Event, Result<(), Fault>);
 
 pub(crate) struct Job {
     pub event: Event,
+    end: End,
     schedule: Schedule,
     kept: Mutex<Kept>,
     /// The most threads that may work on it at once.
@@ -36,22 +42,40 @@ fn measure(event: &Event, steps: &dyn Parallel) -> (usize, u64) {
 }
 
 impl Job {
-    pub fn of_steps(event: Event, steps: Box<dyn Parallel>, kept: Kept) -> Job {
+    pub fn of_steps(event: Event, steps: Box<dyn Parallel>, kept: Kept, end: End) -> Job {
         let (seats, estimate_ns) = measure(&event, &*steps);
         let schedule = Schedule::Shares(Shares::new(steps, seats as u64, estimate_ns));
-        Job::new(event, schedule, kept, seats, estimate_ns)
+        Job::new(event, schedule, kept, end, seats, estimate_ns)
     }
 
-    pub fn of_waiting_groups(event: Event, groups: Groups, kept: Kept) -> Job {
+    pub fn of_waiting_groups(event: Event, groups: Groups, kept: Kept, end: End) -> Job {
         let (seats, estimate_ns) = measure(&event, &groups);
         let residents = Box::new(Residents::new(groups));
-        Job::new(event, Schedule::Residents(residents), kept, seats, estimate_ns)
+        Job::new(event, Schedule::Residents(residents), kept, end, seats, estimate_ns)
     }
 
-    fn new(event: Event, schedule: Schedule, kept: Kept, seats: usize, estimate_ns: u64) -> Job {
+    fn new(
+        event: Event,
+        schedule: Schedule,
+        kept: Kept,
+        end: End,
+        seats: usize,
+        estimate_ns: u64,
+    ) -> Job {
         let (kept, (started, all_claimed, spent_ns, fault)) =
             (Mutex::new(kept), Default::default());
-        Job { event, schedule, kept, seats, estimate_ns, started, all_claimed, spent_ns, fault }
+        Job {
+            event,
+            end,
+            schedule,
+            kept,
+            seats,
+            estimate_ns,
+            started,
+            all_claimed,
+            spent_ns,
+            fault,
+        }
     }
 
     /// Whether it may be unable to end before another job has run.
@@ -69,9 +93,9 @@ impl Job {
             }
     }
 
-    /// Works until nothing is left for this thread or `may_go_on` says no. Threads with the same
-    /// `home` tend to get the same steps.
-    pub fn work(&self, home: usize, mut may_go_on: impl FnMut() -> bool) {
+    /// Works until nothing is left for this thread or `may_go_on` says no. From one job to the
+    /// next, a `thread_number` tends to get the same steps.
+    pub fn work(&self, thread_number: usize, mut may_go_on: impl FnMut() -> bool) {
         if !self.started.swap(true, Relaxed) {
             self.event.advance(Status::Running);
         }
@@ -79,7 +103,7 @@ impl Job {
         let start = now_ns();
         let result = guarded(|| match &self.schedule {
             Schedule::Shares(shares) => {
-                if shares.work(home, may_go_on)? {
+                if shares.work(thread_number, may_go_on)? {
                     self.all_claimed.store(true, Relaxed);
                 }
                 Ok(())
@@ -101,6 +125,6 @@ impl Job {
         }
         drop(self.schedule);
         drop(lock(&self.kept).take());
-        self.event.end(self.fault.into_inner().map_or(Ok(()), Err));
+        (self.end)(&self.event, self.fault.into_inner().map_or(Ok(()), Err));
     }
 }

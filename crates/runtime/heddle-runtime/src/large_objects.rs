@@ -37,8 +37,8 @@ pub(crate) fn hold() -> MutexGuard<'static, Places> {
 
 const ANYWHERE: RangeInclusive<usize> = 0..=usize::MAX;
 
-/// While this lives, no launch that starts, and may reach the object, counts on all objects being
-/// small. A [`crate::Memory`] has its own, so this is for objects that are none.
+/// While this lives, launches that may reach the object do not assume that all objects are small.
+/// A large [`crate::Memory`] holds one already, so this is for objects of other kinds.
 #[derive(Debug)]
 pub struct LargeObject(RangeInclusive<usize>);
 

@@ -17,12 +17,12 @@ const SLACK: usize = 256;
 pub struct Memory {
     start: *mut u8,
     size: usize,
-    origin: Origin,
+    backing: Backing,
     large: Option<LargeObject>,
 }
 
 #[derive(Debug)]
-enum Origin {
+enum Backing {
     Slab { _piece: Piece },
     Mapped(Mapping),
     Borrowed,
@@ -57,17 +57,17 @@ impl Memory {
     /// Also says whether its pages are fresh, and so hold zeros.
     fn allocate(size: usize, align: usize) -> Option<(Memory, bool)> {
         let needed = size.checked_add(SLACK)?;
-        let (start, origin, is_fresh) = if size.max(align) < MAP_FROM {
+        let (start, backing, is_fresh) = if size.max(align) < MAP_FROM {
             let piece = Piece::new(needed + align - ALIGN)?;
             let start = piece.start().map_addr(|address| address.next_multiple_of(align));
-            (start, Origin::Slab { _piece: piece }, false)
+            (start, Backing::Slab { _piece: piece }, false)
         } else if let Some(mapping) = Mapping::reuse(needed, align) {
-            (mapping.start, Origin::Mapped(mapping), false)
+            (mapping.start, Backing::Mapped(mapping), false)
         } else {
             let mapping = Mapping::new(needed, align)?;
-            (mapping.start, Origin::Mapped(mapping), true)
+            (mapping.start, Backing::Mapped(mapping), true)
         };
-        Some((Memory::counted(start, size, origin), is_fresh))
+        Some((Memory::counted(start, size, backing), is_fresh))
     }
 
     /// Memory of the host program's own.
@@ -75,14 +75,14 @@ impl Memory {
     /// # Safety
     /// The bytes must stay valid for as long as any work uses them.
     pub unsafe fn borrowed(start: *mut u8, size: usize) -> Memory {
-        Memory::counted(start, size, Origin::Borrowed)
+        Memory::counted(start, size, Backing::Borrowed)
     }
 
-    fn counted(start: *mut u8, size: usize, origin: Origin) -> Memory {
+    fn counted(start: *mut u8, size: usize, backing: Backing) -> Memory {
         if heddle_check::session::is_active() {
             heddle_check::allocations::add(start as u64..start as u64 + size as u64);
         }
-        Memory { start, size, origin, large: LargeObject::at(start.addr(), size) }
+        Memory { start, size, backing, large: LargeObject::at(start.addr(), size) }
     }
 
     /// Notes that kernels may use it as a piece of an object of up to `size` bytes.
@@ -101,20 +101,20 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        let storage = Storage(std::mem::replace(&mut self.origin, Origin::Borrowed));
+        let freed = Freed(std::mem::replace(&mut self.backing, Backing::Borrowed));
         if heddle_check::session::is_active() {
             let start = self.start as u64;
-            heddle_check::allocations::free(start..start + self.size as u64, Box::new(storage));
+            heddle_check::allocations::free(start..start + self.size as u64, Box::new(freed));
         }
     }
 }
 
 /// The bytes of a [`Memory`] that has ended. Dropping this gives them back.
-struct Storage(Origin);
+struct Freed(Backing);
 
-impl Drop for Storage {
+impl Drop for Freed {
     fn drop(&mut self) {
-        if let Origin::Mapped(mapping) = std::mem::replace(&mut self.0, Origin::Borrowed) {
+        if let Backing::Mapped(mapping) = std::mem::replace(&mut self.0, Backing::Borrowed) {
             mapping.recycle();
         }
     }

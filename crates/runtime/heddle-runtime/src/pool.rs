@@ -45,14 +45,14 @@ static PAUSED: AtomicBool = AtomicBool::new(false);
 
 pub(crate) struct Pool {
     /// In the order in which they came to need a thread.
-    jobs: Vec<Entry>,
+    jobs: Vec<OpenJob>,
     /// Those that have been needed so far.
     workers: Vec<Worker>,
     /// When the pool last went from idle to having work.
     since_ns: u64,
 }
 
-struct Entry {
+struct OpenJob {
     job: Arc<Job>,
     /// The threads that are working on it.
     seated: usize,
@@ -65,7 +65,7 @@ struct Worker {
     asleep: bool,
 }
 
-impl Entry {
+impl OpenJob {
     fn free_seats(&self) -> usize {
         if self.exhausted { 0 } else { self.job.seats - self.seated }
     }
@@ -74,7 +74,7 @@ impl Entry {
 impl Pool {
     /// Takes a seat in the first `wanted` job that has no thread, or else that has a free seat.
     fn join(&mut self, wanted: impl Fn(&Job) -> bool) -> Option<Arc<Job>> {
-        let is_open = |entry: &Entry| entry.free_seats() > 0 && wanted(&entry.job);
+        let is_open = |entry: &OpenJob| entry.free_seats() > 0 && wanted(&entry.job);
         let mut index = None;
         if UNATTENDED.load(Relaxed) > 0 {
             index = self.jobs.iter().position(|entry| entry.seated == 0 && is_open(entry));
@@ -127,7 +127,7 @@ impl Pool {
             } else if let Ok(thread) =
                 process::spawn(format!("heddle-{index}"), move || serve(index))
             {
-                // Had that failed, the other workers and the waiting host would do the work.
+                // If no thread can be started, the other workers and the waiting host do the work.
                 self.workers.push(Worker { thread, asleep: false });
             }
         }
@@ -158,7 +158,7 @@ pub(crate) fn publish(job: Job) {
     if pool.jobs.is_empty() && BUSY.load(Relaxed) == 0 {
         pool.since_ns = now_ns();
     }
-    pool.jobs.push(Entry { job: Arc::new(job), seated: 0, exhausted: false });
+    pool.jobs.push(OpenJob { job: Arc::new(job), seated: 0, exhausted: false });
     UNATTENDED.fetch_add(1, Relaxed);
     pool.staff_as_usual();
     drop(pool);
@@ -178,14 +178,14 @@ pub(crate) fn hold() -> MutexGuard<'static, Pool> {
 }
 
 /// Works on a job in which the caller has a seat, and ends it if the caller is the last to leave.
-fn work_on(job: Arc<Job>, home: usize, mut may_go_on: impl FnMut() -> bool) {
+fn work_on(job: Arc<Job>, thread_number: usize, mut may_go_on: impl FnMut() -> bool) {
     if job.may_wait() {
         let turn_ends_ns = now_ns() + TURN_NS;
-        job.work(home, || {
+        job.work(thread_number, || {
             may_go_on() && (UNATTENDED.load(Relaxed) == 0 || now_ns() < turn_ends_ns)
         });
     } else {
-        job.work(home, may_go_on);
+        job.work(thread_number, may_go_on);
     }
     let finished = lock(&POOL).leave(job);
     if let Some(job) = finished {
@@ -229,9 +229,9 @@ fn serve(index: usize) {
         let may_join = !(PAUSED.load(Relaxed) || gives_way && pool.jobs.len() == 1);
         if let Some(job) = pool.join(|_| may_join) {
             pool.staff_as_usual();
-            let mut watch = Watch::new(&pool, &job, is_reserve);
+            let mut lookout = Lookout::new(&pool, &job, is_reserve);
             drop(pool);
-            work_on(job, index, || watch.between_chunks());
+            work_on(job, index, || lookout.between_chunks());
             sleep_at_ns = now_ns() + SPIN_NS;
         } else if let Some(spin_ns) = sleep_at_ns.checked_sub(now_ns()) {
             drop(pool);
@@ -254,17 +254,17 @@ fn serve(index: usize) {
 }
 
 /// A busy worker's lookout for the moment to wake the reserve.
-struct Watch {
+struct Lookout {
     /// `None` if there is nothing more to look out for.
     due_ns: Option<u64>,
 }
 
-impl Watch {
-    fn new(pool: &Pool, job: &Job, is_reserve: bool) -> Watch {
+impl Lookout {
+    fn new(pool: &Pool, job: &Job, is_reserve: bool) -> Lookout {
         let reserve_is_awake = pool.workers.get(threads() - 1).is_some_and(|worker| !worker.asleep);
         let is_needed = !is_reserve && !reserve_is_awake && job.seats == threads();
         let due_ns = (pool.since_ns + RESERVE_AFTER_NS).saturating_sub(job.estimate_ns);
-        Watch { due_ns: is_needed.then_some(due_ns) }
+        Lookout { due_ns: is_needed.then_some(due_ns) }
     }
 
     /// Says whether the worker may go on.

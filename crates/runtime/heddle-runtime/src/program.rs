@@ -7,7 +7,7 @@ use heddle_compiler::{Code, LoadedCode};
 use heddle_ir::{EntityRef, GlobalData, Space};
 
 use crate::version::{KernelVersions, Loaded};
-use crate::{Error, Kernel, Memory, host};
+use crate::{Error, Memory, host};
 
 /// What the API layer supplies to a program, by name.
 #[derive(Clone, Copy, Debug, Default)]
@@ -124,16 +124,6 @@ impl LoadedProgram {
         let mut all = self.compiled().variables().iter().zip(&self.0.addresses);
         let (variable, &address) = all.find(|(found, at)| found.name == name && !at.is_null())?;
         Some((address, variable.size))
-    }
-
-    /// The kernel at this index of `compiled().kernels()`.
-    pub fn kernel(&self, index: usize) -> Kernel {
-        Kernel { program: self.clone(), index }
-    }
-
-    pub fn kernel_named(&self, name: &str) -> Option<Kernel> {
-        let index = self.compiled().kernels().iter().position(|kernel| kernel.name == name)?;
-        Some(self.kernel(index))
     }
 }
 

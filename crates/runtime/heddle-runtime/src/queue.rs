@@ -3,24 +3,14 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use crate::event::QueuePosition;
-use crate::{Event, Work, lock, process};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct QueueOptions {
-    /// Commands wait only for barriers and for the events that they name.
-    pub out_of_order: bool,
-    /// Events record their [`crate::Times`].
-    pub timed: bool,
-    /// The most threads that work on one command.
-    pub max_threads: Option<usize>,
-}
+use crate::queue_position::{QueueOptions, QueuePosition};
+use crate::{Event, Work, lock, watch_process};
 
 /// A sequence of commands. They run even if the queue is dropped.
 #[derive(Clone)]
-pub struct Queue(Arc<Mutex<State>>);
+pub struct Queue(Arc<Mutex<QueueState>>);
 
-struct State {
+struct QueueState {
     id: u64,
     options: QueueOptions,
     submitted: u64,
@@ -40,9 +30,9 @@ struct Order {
 impl Queue {
     pub fn new(options: QueueOptions) -> Queue {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        process::watch_process();
+        watch_process();
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        let state = State { id, options, submitted: 0, barrier: None, unordered: Vec::new() };
+        let state = QueueState { id, options, submitted: 0, barrier: None, unordered: Vec::new() };
         Queue(Arc::new(Mutex::new(state)))
     }
 

@@ -13,17 +13,14 @@ use std::thread;
 use std::time::Duration;
 
 use crate::chunk_size::ChunkSize;
-use crate::fiber::{Fiber, Stop};
+use crate::fiber::Fiber;
 use crate::float_mode::in_kernel_mode;
 use crate::groups::Groups;
-use crate::work::Parallel;
+use crate::occupancy::{MAX_RESIDENT_GROUPS, resident_groups_per_thread};
+use crate::parallel::Parallel;
+use crate::turn::Stop;
 use crate::{Fault, lock, now_ns, process, threads};
 
-/// The most resident groups of a launch, unless there are more threads than this.
-pub const MAX_RESIDENT_GROUPS: u64 = 256;
-/// Like a GPU's multiprocessor, each thread promises to hold this many work-items and groups.
-pub const RESIDENT_ITEMS_PER_THREAD: u64 = 2048;
-const RESIDENT_GROUPS_PER_THREAD: u64 = 32;
 /// Room that is not promised is only made within this much group memory.
 const EXTRA_BYTES: u64 = 256 << 20;
 
@@ -38,24 +35,18 @@ const FIRST_PATIENCE: u64 = 1024;
 
 /// The thread that is waited for may be waiting for this very CPU.
 const SLICES_BEFORE_OFFERING_THE_CPU: u64 = 256;
-/// Slows a watchdog's counter while the kernel that it may wait for is still being compiled.
+/// Keeps a loop with bounded retries from giving up on a kernel that is still being compiled.
 const NAP_DURING_COMPILATION: Duration = Duration::from_millis(1);
-
-/// How many groups of this many work-items are sure to be resident for each of [`threads`].
-pub fn resident_groups_per_thread(items: u64) -> u64 {
-    let by_items = RESIDENT_ITEMS_PER_THREAD / items.next_multiple_of(32);
-    by_items.min(RESIDENT_GROUPS_PER_THREAD).min(MAX_RESIDENT_GROUPS / threads() as u64).max(1)
-}
 
 pub(crate) struct Residents {
     pub groups: Arc<Groups>,
     /// Whether all groups are sure to get room.
     fits: bool,
     most_room: u64,
-    state: Mutex<State>,
+    state: Mutex<Roster>,
 }
 
-struct State {
+struct Roster {
     /// The residents that no thread is running, in the order of their turns.
     set_aside: VecDeque<Fiber>,
     /// Ranges that are not empty, the lowest last.
@@ -68,7 +59,7 @@ struct State {
     chunk_size: ChunkSize,
 }
 
-impl State {
+impl Roster {
     fn claim(&mut self) -> Option<Range<u64>> {
         let Range { start, end } = self.unstarted.pop()?;
         // The last chunks are small, which keeps the threads level.
@@ -101,7 +92,7 @@ impl Residents {
         let fits = cooperative || count <= promised;
         let most_room =
             if fits { count } else { promised.max(affordable.min(MAX_RESIDENT_GROUPS)) };
-        let state = State {
+        let state = Roster {
             set_aside: VecDeque::new(),
             unstarted: Vec::from([Range { start: 0, end: count }]),
             residents: 0,
@@ -207,7 +198,7 @@ impl Residents {
     /// Those that were set aside come first, so that there are soon no more residents than threads.
     fn resume_or_start(
         &self,
-        state: &mut State,
+        state: &mut Roster,
         idle: Option<Fiber>,
     ) -> Result<Option<Fiber>, Fault> {
         let has_reserved = idle.as_ref().is_some_and(|fiber| fiber.reserved.is_some());
@@ -218,13 +209,13 @@ impl Residents {
         Ok(self.start(state, fiber))
     }
 
-    fn resume(&self, state: &mut State) -> Option<Fiber> {
+    fn resume(&self, state: &mut Roster) -> Option<Fiber> {
         let mut fiber = state.set_aside.pop_front()?;
         fiber.slice = self.slice(state);
         Some(fiber)
     }
 
-    fn start(&self, state: &mut State, mut fiber: Fiber) -> Option<Fiber> {
+    fn start(&self, state: &mut Roster, mut fiber: Fiber) -> Option<Fiber> {
         fiber.chunk = match fiber.reserved.take() {
             Some(group) => group..group + 1,
             None => state.claim()?,
@@ -238,7 +229,7 @@ impl Residents {
         Some(fiber)
     }
 
-    fn slice(&self, state: &State) -> u32 {
+    fn slice(&self, state: &Roster) -> u32 {
         let has_rivals = !state.set_aside.is_empty() || !state.unstarted.is_empty();
         if self.fits && has_rivals { SHORT_SLICE } else { LONG_SLICE }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::float_mode::in_kernel_mode;
 use crate::host::LaunchState;
-use crate::work::Parallel;
+use crate::parallel::Parallel;
 use crate::{Fate, Fault, Work};
 
 struct Routine<F> {

@@ -13,11 +13,11 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
 use crate::Fault;
-use crate::work::Parallel;
+use crate::parallel::Parallel;
 
 /// A chunk takes this fraction of what is left of its share.
 const CHUNK_DIVISOR: u64 = 8;
-/// A chunk should take long enough for the claim not to count.
+/// A chunk should take long enough that claiming costs little beside it.
 const LEAST_CHUNK_NS: u64 = 1_500;
 /// The most steps in a chunk, so that a fork or an exit does not wait long for it.
 const MOST_CHUNK_STEPS: u64 = 1024;
@@ -55,10 +55,15 @@ impl Shares {
         Shares { steps, shares: (0..all).map(share).collect(), parts: parts as usize, chunk }
     }
 
-    /// Runs chunks, starting in the share that `home` picks, until none is left or `may_go_on` says
+    /// Runs chunks, starting in the thread's own share, until none is left or `may_go_on` says
     /// no. Returns whether none is left.
-    pub fn work(&self, home: usize, mut may_go_on: impl FnMut() -> bool) -> Result<bool, Fault> {
-        let waves = self.shares.chunks(self.parts).map(|wave| wave.split_at(home % self.parts));
+    pub fn work(
+        &self,
+        thread_number: usize,
+        mut may_go_on: impl FnMut() -> bool,
+    ) -> Result<bool, Fault> {
+        let waves =
+            self.shares.chunks(self.parts).map(|wave| wave.split_at(thread_number % self.parts));
         let mut shares = waves.flat_map(|(before, after)| after.iter().chain(before)).peekable();
         let mut claim = || {
             while may_go_on() {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::ptr;
 
-use crate::work::Parallel;
+use crate::parallel::Parallel;
 use crate::{Fault, Work};
 
 /// The bytes in one step of a contiguous transfer.
@@ -29,14 +29,14 @@ impl Pitched {
     }
 }
 
-enum Source {
+enum Input {
     Memory(Pitched),
     Pattern(Vec<u8>),
 }
 
 struct Transfer {
     to: Pitched,
-    from: Source,
+    from: Input,
     /// The bytes in a row, the rows in a slice, and the slices.
     extent: [usize; 3],
     /// The most bytes of a row that one step covers.
@@ -55,7 +55,7 @@ impl Work {
     /// Both ranges must be valid until the work has ended.
     pub unsafe fn copy(to: *mut u8, from: *const u8, size: usize) -> Work {
         let overlaps = to.addr().abs_diff(from.addr()) < size;
-        let (to, from) = (Pitched::linear(to), Source::Memory(Pitched::linear(from)));
+        let (to, from) = (Pitched::linear(to), Input::Memory(Pitched::linear(from)));
         let piece = if overlaps { size } else { PIECE };
         Work::parallel(Transfer { to, from, extent: [size, 1, 1], piece })
     }
@@ -65,7 +65,7 @@ impl Work {
     /// # Safety
     /// Both boxes must be valid until the work has ended.
     pub unsafe fn copy_box(to: Pitched, from: Pitched, extent: [usize; 3]) -> Work {
-        Work::parallel(Transfer { to, from: Source::Memory(from), extent, piece: PIECE })
+        Work::parallel(Transfer { to, from: Input::Memory(from), extent, piece: PIECE })
     }
 
     /// Repeats a pattern, which is not empty, over `size` bytes.
@@ -83,7 +83,7 @@ impl Work {
     /// The box must be valid until the work has ended.
     pub unsafe fn fill_box(to: Pitched, pattern: &[u8], extent: [usize; 3]) -> Work {
         let piece = PIECE.next_multiple_of(pattern.len());
-        let from = Source::Pattern(if pattern.iter().all(|&byte| byte == pattern[0]) {
+        let from = Input::Pattern(if pattern.iter().all(|&byte| byte == pattern[0]) {
             vec![pattern[0]]
         } else {
             pattern.repeat(extent[0].min(4096).div_ceil(pattern.len()))
@@ -104,9 +104,9 @@ impl Transfer {
         // SAFETY: the piece lies within the boxes that the transfer's maker vouched for.
         unsafe {
             match &self.from {
-                Source::Memory(from) => ptr::copy(from.at(place), to, size),
-                Source::Pattern(pattern) if pattern.len() == 1 => to.write_bytes(pattern[0], size),
-                Source::Pattern(pattern) => {
+                Input::Memory(from) => ptr::copy(from.at(place), to, size),
+                Input::Pattern(pattern) if pattern.len() == 1 => to.write_bytes(pattern[0], size),
+                Input::Pattern(pattern) => {
                     for done in (0..size).step_by(pattern.len()) {
                         to.add(done).copy_from(pattern.as_ptr(), pattern.len().min(size - done));
                     }

@@ -3,23 +3,20 @@
 //! Neither an exit nor a fork waits for them. The child of a fork forgets what was asked for, and
 //! asks again when it has use for it.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 
 use heddle_compiler::{Recipe, Tier};
 
 use crate::earning::Earning;
+use crate::fault::guarded;
 use crate::program::Contents;
 use crate::version::KernelVersion;
-use crate::work::guarded;
 use crate::{Error, Fault, Kernel, lock, process, threads};
 
 static TUNER: Mutex<Tuner> =
     Mutex::new(Tuner { requests: Vec::new(), begun: Vec::new(), threads: 0 });
 /// Is notified when a version leaves `Tuner::begun`.
 static ENDED: Condvar = Condvar::new();
-/// Changes with each fork, in the child. It is never zero.
-static GENERATION: AtomicU32 = AtomicU32::new(1);
 
 pub(crate) struct Tuner {
     requests: Vec<Request>,
@@ -39,12 +36,7 @@ impl Tuner {
     /// Forgets the threads that a child process does not have, and their work.
     pub fn forget_threads(&mut self) {
         (self.requests, self.begun, self.threads) = (Vec::new(), Vec::new(), 0);
-        GENERATION.fetch_add(1, Relaxed);
     }
-}
-
-pub(crate) fn generation() -> u32 {
-    GENERATION.load(Relaxed)
 }
 
 pub(crate) fn hold() -> MutexGuard<'static, Tuner> {

@@ -1,10 +1,8 @@
 //! What a command does.
 
-use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use crate::Fault;
 use crate::groups::Groups;
+use crate::parallel::Parallel;
 
 /// Something to do, which a queue will start when its turn comes.
 #[must_use = "work does nothing until it is submitted"]
@@ -32,25 +30,6 @@ impl Action {
             Action::None | Action::Host(_) | Action::Callback(_) => Ok(()),
         }
     }
-}
-
-/// Work made of numbered steps that several threads can share.
-pub(crate) trait Parallel: Send + Sync {
-    fn steps(&self) -> u64;
-
-    /// How long one thread would take over all of it, if that is known.
-    fn estimate_ns(&self) -> Option<u64>;
-
-    /// Is called once, when the prerequisites have ended.
-    fn begin(&mut self) -> Result<(), Fault> {
-        Ok(())
-    }
-
-    /// Runs each range of steps that `claim` gives. Every thread that takes part calls this.
-    fn run(&self, claim: &mut dyn FnMut() -> Option<Range<u64>>) -> Result<(), Fault>;
-
-    /// Is called once, after the last step, with the time that all threads spent together.
-    fn finish(&self, _spent_ns: u64) {}
 }
 
 impl Work {
@@ -85,9 +64,4 @@ impl Work {
         });
         self
     }
-}
-
-/// Turns a panic into a fault, so that the command still ends and its waiters wake.
-pub(crate) fn guarded(body: impl FnOnce() -> Result<(), Fault>) -> Result<(), Fault> {
-    catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Fault::Panic))
 }
