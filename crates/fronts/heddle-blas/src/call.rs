@@ -16,7 +16,7 @@ pub type Int = i64;
 #[derive(Default)]
 pub struct Handle(Mutex<Settings>);
 
-/// The modes other than that of pointers are only kept: all ask for less than what is done anyway.
+/// Only the stream and the pointer mode have an effect. The rest is kept to be read back.
 #[derive(Default)]
 pub struct Settings {
     pub stream: Stream,

@@ -35,7 +35,7 @@ impl Banded {
         within(column.saturating_sub(self.above))..within(column + self.below + 1)
     }
 
-    /// Some of those.
+    /// A view of some stored rows of a column.
     pub fn run(self, column: usize, rows: &Range<usize>) -> Matrix {
         let stored = self.rows_of(column);
         assert!(rows.is_empty() || stored.start <= rows.start && rows.end <= stored.end);
@@ -49,7 +49,7 @@ impl Banded {
         Matrix::vector(self.start.plus(first * self.ty.bytes() as isize), self.ty, rows.len(), 1)
     }
 
-    /// A view that is missing if this matrix is.
+    /// A view that serves only to ask [`Matrix::is_missing`].
     pub fn storage(self) -> Matrix {
         Matrix::new(self.start, self.ty, self.shape, [0, 0])
     }

@@ -4,7 +4,7 @@ use super::matrix::Matrix;
 use super::number::Number;
 use super::triangle::{Mirror, Triangle};
 
-/// For each row, the number from one of the row that it was exchanged with. None means no pivoting.
+/// For each row, the row that it was exchanged with, counted from one. `None` means no pivoting.
 pub type Pivots = Option<Matrix>;
 
 /// Replaces a square with its factors `L` and `U`.
@@ -27,7 +27,7 @@ pub fn lu<T: Number>(a: Matrix, pivots: Pivots) {
     }
 }
 
-/// The number from one of the first zero on the diagonal, or zero.
+/// Where the first zero lies on the diagonal, counted from one, or zero if there is none.
 pub fn first_zero<T: Number>(a: Matrix) -> i32 {
     let diagonal = a.diagonal();
     (0..diagonal.rows)

@@ -95,8 +95,14 @@ impl Matrix {
     pub fn is_missing(self) -> bool {
         let given = match self.batch {
             Batch::Listed(list) => list,
-            Batch::Strided(_) if self.strides[0] < 0 => self.upside_down().start,
-            Batch::Strided(_) => self.start,
+            // With a negative step, the caller gives the address of the last element.
+            Batch::Strided(_) => {
+                let lowest = |d: usize| match self.strides[d] {
+                    ..0 => self.shape()[d].saturating_sub(1),
+                    _ => 0,
+                };
+                self.place(lowest(0), lowest(1))
+            }
         };
         given.is_null() && self.count() != 0
     }
@@ -127,7 +133,7 @@ impl Matrix {
         Matrix { is_conjugated: self.is_conjugated ^ (condition && self.ty.is_complex()), ..self }
     }
 
-    pub fn upside_down(self) -> Matrix {
+    fn upside_down(self) -> Matrix {
         let [down, across] = self.strides;
         Matrix {
             start: self.place(self.rows.saturating_sub(1), 0),

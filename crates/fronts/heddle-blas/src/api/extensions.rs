@@ -30,7 +30,6 @@ routines! {
             true => call.any_vector((x, incx), n).spread(c.rows).transposed(),
             false => call.any_vector((x, incx), m).spread(c.columns),
         };
-        require(!x.is_null() || c.count() == 0)?;
         elementwise::multiply(call.stream, [a, factors], c)
     }
 }

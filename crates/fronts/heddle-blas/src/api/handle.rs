@@ -77,7 +77,7 @@ functions! {
         count.put(settings(handle)?.multiprocessors)
     }
 
-    /// No function needs one.
+    /// No function needs a workspace, so it is only checked.
     fn cublasSetWorkspace_v2(handle: Option<&Handle>, workspace: Pointer, _size: usize) {
         settings(handle).and(require(workspace.address().is_multiple_of(256)))
     }

@@ -1,4 +1,4 @@
-//! Vectors. No length is an error here: there is nothing to do for one below zero.
+//! Vectors. A negative length is not an error here: it counts as zero.
 
 use crate::algebra::{Matrix, Pointer, Type};
 use crate::call::{Call, Int};
@@ -54,6 +54,7 @@ fn locate(call: Call, reduction: Reduction, x: Matrix, result: Pointer) -> Resul
     reduction.run((call.stream, call.on_device), x, deliver)
 }
 
+/// The calls have the types of the vectors and of the result.
 fn dot_as(
     calls: [Call; 2],
     n: Int,
@@ -61,6 +62,9 @@ fn dot_as(
     conjugates: bool,
     to: Pointer,
 ) -> Result {
+    if calls[0].ty.is_complex() != calls[1].ty.is_complex() {
+        return Err(unsupported("a real result of a complex dot product in cuBLAS"));
+    }
     let [x, y] = ends.map(|vector| calls[0].any_vector(vector, n));
     reduce(calls[1], Reduction::Dot(y), x.conjugated_if(conjugates), to)
 }

@@ -53,7 +53,7 @@ fn rank_update(
     Ok(RankUpdate { scalars, factors, c, mirror, is_doubled: false })
 }
 
-/// The call for a factor that must keep the diagonal of such a matrix as it is.
+/// The call for a factor that must be real in the Hermitian case, so that the diagonal stays real.
 fn on_diagonal(call: Call, mirror: Mirror) -> Call {
     if mirror == Mirror::Hermitian { call.real() } else { call }
 }

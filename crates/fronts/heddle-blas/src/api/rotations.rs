@@ -18,7 +18,7 @@ fn rotate(call: Call, n: Int, vectors: [(Pointer, Int); 2], c: Scalar, s: Scalar
     })
 }
 
-/// Runs code that reads and writes only scalars, where those are.
+/// Runs code that uses only scalars: in the stream if they are on the device, and else at once.
 fn on_scalars(call: Call, body: impl Fn() + Send + Sync + 'static) -> Result {
     if call.on_device {
         return Steps::single().run(call.stream, false, move |_| body());

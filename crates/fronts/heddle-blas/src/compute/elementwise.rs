@@ -104,7 +104,7 @@ pub fn multiply(stream: Stream, [a, b]: [Matrix; 2], c: Matrix) -> Result {
     })
 }
 
-/// If one of two results repeats an element, it must decide on the tiles.
+/// Puts a result with a step of zero first, so that `run` leaves its one element to one thread.
 fn in_order([x, y]: [Matrix; 2]) -> [Matrix; 2] {
     if y.repeats() { [y, x] } else { [x, y] }
 }

@@ -24,7 +24,7 @@ pub enum Reduction {
 #[derive(Clone, Copy, Default)]
 pub struct Outcome {
     pub value: Wide,
-    /// The number from one of the first extreme element.
+    /// Where the first extreme element lies, counted from one.
     pub position: usize,
 }
 
@@ -51,8 +51,8 @@ impl Reduction {
         let pieces = Arc::new(Mutex::new(vec![Outcome::default(); steps.len()]));
         let (found, y) = (Arc::clone(&pieces), if let Reduction::Dot(y) = self { y } else { x });
         steps.run(stream, x.is_missing() || y.is_missing(), move |tile| {
-            let mut outcome = with_number!(x.ty, T => self.of_piece::<T>(tile.of(x), tile.of(y)));
-            outcome.position += tile.rows.start;
+            let (x, y) = (tile.of(x), tile.of(y));
+            let outcome = with_number!(x.ty, T => self.of_piece::<T>(tile.rows.start, x, y));
             found.lock().unwrap_or_else(PoisonError::into_inner)[tile.rows.start / PIECE] = outcome;
         })?;
         Ok(move || {
@@ -61,7 +61,8 @@ impl Reduction {
         })
     }
 
-    fn of_piece<T: Number>(self, x: Matrix, y: Matrix) -> Outcome {
+    /// `start` elements come before this piece.
+    fn of_piece<T: Number>(self, start: usize, x: Matrix, y: Matrix) -> Outcome {
         let sum = |value: Wide| Outcome { value, position: 0 };
         let size = |element: T| element.widen().l1_norm();
         x.read_as::<T, _>(|x| match self {
@@ -69,7 +70,7 @@ impl Reduction {
             Reduction::Norm => sum(x.norm::<T>().into()),
             Reduction::SumOfSizes => sum(Matrix::sum([x], |[element]| size(element)).into()),
             Reduction::Largest | Reduction::Smallest => (0..x.rows)
-                .map(|row| Outcome { value: size(x.get(row, 0)).into(), position: row + 1 })
+                .map(|row| Outcome { value: size(x.get(row, 0)).into(), position: start + row + 1 })
                 .reduce(|a, b| self.join(a, b))
                 .unwrap_or_default(),
         })
@@ -79,6 +80,8 @@ impl Reduction {
         match self {
             Reduction::Dot(_) | Reduction::SumOfSizes => Outcome { value: a.value + b.value, ..a },
             Reduction::Norm => Outcome { value: a.value.re.hypot(b.value.re).into(), ..a },
+            // As in the reference BLAS, a NaN is passed over unless the vector starts with it.
+            Reduction::Largest | Reduction::Smallest if a.value.re.is_nan() && a.position > 1 => b,
             Reduction::Largest if b.value.re > a.value.re => b,
             Reduction::Smallest if b.value.re < a.value.re => b,
             Reduction::Largest | Reduction::Smallest => a,

@@ -3,7 +3,7 @@
 use heddle_cuda_library::{Stream, export};
 
 use super::descriptors::{Algorithm, Descriptor, Layout, Matmul, Preference, Transform, locate};
-use super::matmul::{self, Plan};
+use super::matmul::{self, CheckedMatmul};
 use crate::algebra::{Pointer, Type};
 use crate::api::{VERSION, version_part};
 use crate::call::Handle;
@@ -27,20 +27,20 @@ fn given<T>(pointer: Option<T>) -> Result<T> {
     pointer.ok_or(Status::INVALID_VALUE)
 }
 
-/// A `cublasHandle_t` may stand for one of these, whose settings are not used.
+/// cuBLASLt also takes a `cublasHandle_t` as its handle, and ignores the settings in it.
 fn check(handle: Option<&Handle>) -> Result {
     handle.map(drop).ok_or(Status::NOT_INITIALIZED)
 }
 
-fn plan(
+fn check_matmul(
     handle: Option<&Handle>,
     matmul: Option<&Matmul>,
     [a, b, c, d]: [(Option<&Layout>, Pointer); 4],
     stream: Stream,
-) -> Result<Plan> {
+) -> Result<CheckedMatmul> {
     check(handle)?;
     let matrices = [(given(a.0)?, a.1), (given(b.0)?, b.1), (given(c.0)?, c.1), (given(d.0)?, d.1)];
-    Plan::new(given(matmul)?, matrices, stream)
+    CheckedMatmul::new(given(matmul)?, matrices, stream)
 }
 
 /// Says whether a description can be run.
@@ -50,7 +50,7 @@ fn judge(
     layouts: [Option<&Layout>; 4],
 ) -> Result {
     let matrices = layouts.map(|layout| (layout, Pointer::default()));
-    plan(handle, matmul, matrices, Stream::default()).map(drop)
+    check_matmul(handle, matmul, matrices, Stream::default()).map(drop)
 }
 
 /// # Safety
@@ -148,7 +148,7 @@ functions! {
         _workspace: Pointer, _workspace_bytes: usize, stream: Stream,
     ) {
         let matrices = [(a_layout, a), (b_layout, b), (c_layout, c), (d_layout, d)];
-        plan(handle, matmul, matrices, stream)?.enqueue(alpha, beta)
+        check_matmul(handle, matmul, matrices, stream)?.enqueue(alpha, beta)
     }
 
     fn cublasLtMatmulAlgoGetHeuristic(

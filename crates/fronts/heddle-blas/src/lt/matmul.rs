@@ -31,7 +31,7 @@ pub fn call(stream: Stream, ty: Type, pointer_mode: u32) -> Result<Call> {
 }
 
 /// A description that has been checked, but for its pointers.
-pub struct Plan {
+pub struct CheckedMatmul {
     call: Call,
     product: Product,
     /// Sums the rows of a matrix into the gradient of a bias.
@@ -40,8 +40,12 @@ pub struct Plan {
     needed: [Option<Matrix>; 2],
 }
 
-impl Plan {
-    pub fn new(matmul: &Matmul, matrices: [(&Layout, Pointer); 4], stream: Stream) -> Result<Plan> {
+impl CheckedMatmul {
+    pub fn new(
+        matmul: &Matmul,
+        matrices: [(&Layout, Pointer); 4],
+        stream: Stream,
+    ) -> Result<CheckedMatmul> {
         let count = matrices[3].0.count;
         let [a, b, c, d] = matrices.map(|(layout, start)| layout.at(start, count));
         let (a, b, c, d) = (matmul.transa.of(a?)?, matmul.transb.of(b?)?, c?, d?);
@@ -66,7 +70,7 @@ impl Plan {
         });
         let needs_bias = matmul.has(BIAS) || summed.is_some();
         let first = Product::new([Scalar::ZERO; 2], [a, b, c]);
-        Ok(Plan {
+        Ok(CheckedMatmul {
             call: call(stream, matmul.scale.get()?, matmul.pointer_mode)?,
             product: Product { count, d, compute, epilogue, ..first },
             bias_gradient,

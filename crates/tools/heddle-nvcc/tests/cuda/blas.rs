@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::PathBuf;
 
 use crate::toolkit::{Folder, home, source, succeed, text};
 
@@ -23,6 +24,18 @@ fn every_function_agrees_with_a_plain_reference() {
     let texts = files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap());
     let written: usize = texts.map(|text| text.matches("\nCASE(").count()).sum();
     assert_eq!(output.stdout, format!("{written} cases\n").as_bytes());
+
+    let symbols = |which: &str, file: PathBuf| -> BTreeSet<String> {
+        let listed = succeed(folder.command("nm").args(["-Dj", which]).arg(file));
+        let names = listed.lines().filter_map(|line| line.split('@').next());
+        names.filter(|name| name.starts_with("cublas")).map(String::from).collect()
+    };
+    let used = symbols("--undefined-only", folder.path("cases"));
+    for library in ["libcublas.so.12", "libcublasLt.so.12"] {
+        let exported = symbols("--defined-only", home().join("lib64").join(library));
+        let untested = Vec::from_iter(exported.difference(&used));
+        assert!(untested.is_empty(), "no case calls {untested:?}");
+    }
 }
 
 #[test]

@@ -22,6 +22,10 @@ CASE(settings_are_kept) {
   EXPECT(cublasGetCudartVersion() == CUDART_VERSION);
   EXPECT(!strcmp(cublasGetStatusName(CUBLAS_STATUS_NOT_SUPPORTED), "CUBLAS_STATUS_NOT_SUPPORTED"));
   EXPECT(strcmp(cublasGetStatusString(CUBLAS_STATUS_SUCCESS), cublasLtGetStatusString(CUBLAS_STATUS_INVALID_VALUE)));
+  EXPECT(cublasLtGetCudartVersion() == CUDART_VERSION);
+  EXPECT(!strcmp(cublasLtGetStatusName(CUBLAS_STATUS_INVALID_VALUE), "CUBLAS_STATUS_INVALID_VALUE"));
+  OK(cublasLoggerConfigure(0, 0, 0, nullptr));
+  UNSUPPORTED(cublasLoggerConfigure(1, 1, 0, nullptr));
   char *workspace = allocate(4096);
   OK(cublasSetWorkspace(own, workspace, 4096));
   INVALID(cublasSetWorkspace(own, workspace + 8, 1024));
@@ -52,6 +56,22 @@ CASE(copies_of_vectors_and_matrices) {
   EXPECT(cublasSetVector(35, 4, host, 1, x, 3) == CUBLAS_STATUS_MAPPING_ERROR && x.is_right());
 }
 
+CASE(every_form_of_a_copy) {
+#define COPIES(verb, form, ...)                                                                    \
+  {                                                                                                \
+    Array x = vector(7, 3), y = vector(7, 2), a = matrix(3, 5), b = matrix(6, 5);                  \
+    OK(cublas##verb##Vector##form(7, 4, x, 3, y, 2, ##__VA_ARGS__));                               \
+    OK(cublas##verb##Matrix##form(3, 5, 4, a, a.ld, b, b.ld, ##__VA_ARGS__));                      \
+    INVALID(cublas##verb##Vector##form(7, 0, y, 2, x, 3, ##__VA_ARGS__));                          \
+    INVALID(cublas##verb##Matrix##form(3, 5, 4, b, 2, a, a.ld, ##__VA_ARGS__));                    \
+    OK(cudaDeviceSynchronize());                                                                   \
+    y.expect(7, 1, x.view()), b.expect(3, 5, a.view());                                            \
+    EXPECT(x.is_right() && y.is_right() && a.is_right() && b.is_right());                          \
+  }
+  COPIES(Set, ) COPIES(Set, _64) COPIES(Set, Async, stream) COPIES(Set, Async_64, stream)
+  COPIES(Get, ) COPIES(Get, _64) COPIES(Get, Async, stream) COPIES(Get, Async_64, stream)
+}
+
 CASE(bad_arguments_change_nothing) {
   const auto N = CUBLAS_OP_N, T = CUBLAS_OP_T;
   const auto L = CUBLAS_FILL_MODE_LOWER;
@@ -77,6 +97,12 @@ CASE(bad_arguments_change_nothing) {
     INVALID(ANY(symm, left, L, 5, -1, one, a, 8, a, 8, one, c, 8));
     INVALID(ANY(geam, T, N, 5, 5, one, c, 8, one, a, 8, c, 8));
     INVALID(ANY(dgmm, left, 5, 5, a, 4, a, 1, c, 8));
+    EACH(step, 1, -1) {
+      INVALID(ANY(dgmm, left, 5, 5, a, 8, nullptr, step, c, 8));
+      INVALID(ANY(dgmm, CUBLAS_SIDE_RIGHT, 5, 5, a, 8, nullptr, step, c, 8));
+      if (!captured) INVALID(REAL_OR_COMPLEX(ger, gerc, 5, 5, one, a, 1, nullptr, step, c, 8));
+    }
+    if (is_complex()) UNSUPPORTED(WIDE(DotEx, 5, a, type, 1, a, type, 1, c, real_type(), type));
     INVALID(REAL_OR_COMPLEX(dot, dotu, 5, a, 1, a, 1, nullptr));
     INVALID(ANY_NARROW(matinvBatched, 33, list(a, 1), 33, list(c, 1), 33, &info, 1));
     INVALID(ANY_NARROW(getrsBatched, N, 5, 5, list(a, 1), 8, nullptr, list(c, 1), 4, &info, 1));

@@ -111,6 +111,17 @@ CASE(a_norm_neither_overflows_nor_underflows) {
   }
 }
 
+// A step takes 16384 elements, so the NaN is the first of the second.
+CASE(a_nan_hides_no_later_extreme) {
+  Array x = vector(16400, 1);
+  for (int i = 0; i < 16400; i++) x.set(i, 0, 2);
+  x.set(16384, 0, NAN), x.set(16390, 0, 3), x.set(16395, 0, 1);
+  int *index = allocate(8);
+  RUN(NARROW(Isamax, 16400, x, 1, index));
+  RUN(NARROW(Isamin, 16400, x, 1, index + 1));
+  EXPECT(index[0] == 16391 && index[1] == 16396);
+}
+
 CASE(givens_rotations) {
   EACH_TYPE for (auto [x, y] : {std::pair(-3., 4.), {4., -3.}, {0., 2.}, {2., 0.}, {0., 0.}}) {
     Array a(1), b(1), c(1, real_type()), s(1);

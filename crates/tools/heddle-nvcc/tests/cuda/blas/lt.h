@@ -141,6 +141,25 @@ CASE(transforms) {
   OK(cublasLtMatrixTransformDescDestroy(transform));
 }
 
+CASE(attributes_are_read_back) {
+  cublasLtMatmulPreferenceOpaque_t preference;
+  cublasLtMatrixTransformDescOpaque_t transform;
+  cublasLtMatmulAlgo_t algorithm = {};
+  int value = 0, splits = 3;
+  OK(cublasLtMatmulPreferenceInit(&preference));
+  OK(cublasLtMatmulPreferenceGetAttribute(&preference, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, &value, 4, nullptr));
+  EXPECT(value == 256);
+  OK(cublasLtMatrixTransformDescInit(&transform, CUDA_C_64F));
+  OK(cublasLtMatrixTransformDescGetAttribute(&transform, CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE, &value, 4, nullptr));
+  EXPECT(value == CUDA_C_64F);
+  OK(cublasLtMatmulAlgoConfigSetAttribute(&algorithm, CUBLASLT_ALGO_CONFIG_SPLITK_NUM, &splits, 4));
+  INVALID(cublasLtMatmulAlgoConfigSetAttribute(&algorithm, CUBLASLT_ALGO_CONFIG_SPLITK_NUM, &value, 2));
+  INVALID(cublasLtMatmulAlgoConfigGetAttribute(&algorithm, CUBLASLT_ALGO_CONFIG_SPLITK_NUM, &value, 2, nullptr));
+  EXPECT(value == CUDA_C_64F);
+  OK(cublasLtMatmulAlgoConfigGetAttribute(&algorithm, CUBLASLT_ALGO_CONFIG_SPLITK_NUM, &value, 4, nullptr));
+  EXPECT(value == 3);
+}
+
 CASE(heuristics_and_refusals) {
   cublasLtHandle_t lt;
   cublasLtMatmulDesc_t operation;
