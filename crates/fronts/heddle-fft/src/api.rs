@@ -3,7 +3,7 @@
 use heddle_cuda_library::{Handles, Stream, export_with_status, report_unsupported};
 
 use crate::arguments::{basic, kind_of_types, many};
-use crate::layout::{Domain, Kind, Problem};
+use crate::layout::{Domain, FftType, Problem};
 use crate::plan::Plan;
 use crate::status::{Failure, Result};
 
@@ -14,14 +14,14 @@ const VERSION: [i32; 3] = [11, 3, 3];
 type Handle = u32;
 type Size<'a> = Option<&'a mut usize>;
 
-struct Entry {
+struct PlanSlot {
     stream: Stream,
     plan: Option<Plan>,
 }
 
-static PLANS: Handles<Entry> = Handles::new();
+static PLANS: Handles<PlanSlot> = Handles::new();
 
-fn with<T>(handle: Handle, body: impl FnOnce(&mut Entry) -> Result<T>) -> Result<T> {
+fn with<T>(handle: Handle, body: impl FnOnce(&mut PlanSlot) -> Result<T>) -> Result<T> {
     PLANS.with(handle as usize, body).unwrap_or(Err(Failure::InvalidPlan))
 }
 
@@ -36,7 +36,7 @@ fn put<T>(place: Option<&mut T>, value: T) -> Result {
 fn create(place: Option<&mut Handle>, problem: Option<Problem>) -> Result {
     let place = place.ok_or(Failure::InvalidValue)?;
     let stream = Stream::first().map_err(|_| Failure::Setup)?;
-    let handle = PLANS.add(Entry { stream, plan: problem.map(Plan::new).transpose()? });
+    let handle = PLANS.add(PlanSlot { stream, plan: problem.map(Plan::new).transpose()? });
     *place = handle.try_into().map_err(|_| Failure::Allocation)?;
     Ok(())
 }
@@ -112,7 +112,7 @@ macro_rules! many_functions {
             kind: i32, batch: $int
         ) {
             let sides = [(inembed, istride, idist), (onembed, ostride, odist)];
-            Kind::from_code(kind).and_then(|kind| many(rank, n, sides, kind, batch))
+            FftType::from_code(kind).and_then(|kind| many(rank, n, sides, kind, batch))
         });
     };
 }
@@ -150,11 +150,11 @@ function_by_types!("cufftXtGetSizeMany", measure);
 /// gets there.
 unsafe fn execute(
     handle: Handle,
-    wanted: Option<Kind>,
+    wanted: Option<FftType>,
     arrays: [usize; 2],
     direction: i32,
 ) -> Result {
-    with(handle, |Entry { stream, plan }| {
+    with(handle, |PlanSlot { stream, plan }| {
         let plan = plan.as_mut().ok_or(Failure::InvalidPlan)?;
         let kind = plan.problem.kind;
         Failure::InvalidPlan.unless(wanted.is_none_or(|wanted| wanted == kind))?;
@@ -167,12 +167,12 @@ unsafe fn execute(
     })
 }
 
-fn single(domain: Domain) -> Option<Kind> {
-    Some(Kind { domain, is_double: false })
+fn single(domain: Domain) -> Option<FftType> {
+    Some(FftType { domain, is_double: false })
 }
 
-fn double(domain: Domain) -> Option<Kind> {
-    Some(Kind { domain, is_double: true })
+fn double(domain: Domain) -> Option<FftType> {
+    Some(FftType { domain, is_double: true })
 }
 
 export_with_status! {

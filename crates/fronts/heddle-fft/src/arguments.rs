@@ -2,12 +2,12 @@
 
 use heddle_cuda_library::report_unsupported;
 
-use crate::layout::{Domain, Embedding, Kind, Problem};
+use crate::layout::{Domain, Embedding, FftType, Problem};
 use crate::status::{Failure, Result};
 
 pub fn basic(sizes: &[i32], kind: i32, batch: i32) -> Result<Problem> {
     let sizes: Vec<i64> = sizes.iter().map(|&size| size.into()).collect();
-    Problem::new(Kind::from_code(kind)?, &sizes, batch.into(), None)
+    Problem::new(FftType::from_code(kind)?, &sizes, batch.into(), None)
 }
 
 /// Each side has its embedding, stride and distance. If either embedding is null, the layout is
@@ -19,7 +19,7 @@ pub unsafe fn many<Int: Copy + Into<i64>>(
     rank: i32,
     sizes: *const Int,
     sides: [(*const Int, Int, Int); 2],
-    kind: Kind,
+    kind: FftType,
     batch: Int,
 ) -> Result<Problem> {
     Failure::InvalidValue.unless((1..=3).contains(&rank) && !sizes.is_null())?;
@@ -37,7 +37,7 @@ pub unsafe fn many<Int: Copy + Into<i64>>(
 }
 
 /// Takes the `cudaDataType`s of the input, the output and the arithmetic.
-pub fn kind_of_types(types: [i32; 3]) -> Result<Kind> {
+pub fn kind_of_types(types: [i32; 3]) -> Result<FftType> {
     const REAL: [i32; 2] = [0, 1];
     const COMPLEX: [i32; 2] = [4, 5];
     const HALF_OR_BFLOAT: [i32; 4] = [2, 6, 14, 15];
@@ -53,5 +53,5 @@ pub fn kind_of_types(types: [i32; 3]) -> Result<Kind> {
         sides if sides == [complex, real] => Domain::ToReal,
         _ => return Err(Failure::InvalidType),
     };
-    Ok(Kind { domain, is_double: precision == 1 })
+    Ok(FftType { domain, is_double: precision == 1 })
 }

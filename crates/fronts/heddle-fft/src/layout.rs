@@ -15,13 +15,13 @@ pub enum Domain {
 
 /// A `cufftType`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Kind {
+pub struct FftType {
     pub domain: Domain,
     pub is_double: bool,
 }
 
-impl Kind {
-    pub fn from_code(code: i32) -> Result<Kind> {
+impl FftType {
+    pub fn from_code(code: i32) -> Result<FftType> {
         const DOUBLE: i32 = 0x40;
         let domain = match code & !DOUBLE {
             0x29 => Domain::Complex,
@@ -29,7 +29,7 @@ impl Kind {
             0x2c => Domain::ToReal,
             _ => return Err(Failure::InvalidType),
         };
-        Ok(Kind { domain, is_double: code & DOUBLE != 0 })
+        Ok(FftType { domain, is_double: code & DOUBLE != 0 })
     }
 
     pub fn complex_bytes(self) -> usize {
@@ -94,7 +94,7 @@ impl Layout {
 
 /// A transform whose arguments are checked.
 pub struct Problem {
-    pub kind: Kind,
+    pub kind: FftType,
     pub shape: Shape,
     /// That of the complex side. A real signal's spectrum lacks its redundant half.
     pub spectrum: Shape,
@@ -109,7 +109,7 @@ pub struct Problem {
 impl Problem {
     /// There are one to three `sizes`, and as many in each embedding.
     pub fn new(
-        kind: Kind,
+        kind: FftType,
         sizes: &[i64],
         batch: i64,
         embeddings: Option<[Embedding; 2]>,

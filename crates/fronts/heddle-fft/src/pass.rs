@@ -1,6 +1,6 @@
 //! The transform of every line along one axis.
 //!
-//! A step takes a *group* of neighbouring lines. It copies them into a buffer, where each is
+//! A step takes a *bundle* of neighbouring lines. It copies them into a buffer, where each is
 //! contiguous, so that lines with a long stride share the cache lines that they touch.
 
 use std::ops::Range;
@@ -12,9 +12,9 @@ use rustfft::num_complex::Complex;
 use crate::layout::Shape;
 use crate::line::Line;
 
-/// The most lines in a group, and the most elements unless one line has more.
-const GROUP_LINES: usize = 16;
-const GROUP_ELEMENTS: usize = 1 << 17;
+/// The most lines in a bundle, and the most elements unless one line has more.
+const BUNDLE_LINES: usize = 16;
+const BUNDLE_ELEMENTS: usize = 1 << 17;
 /// Elements between the lines in a buffer, which keep them in different sets of the cache.
 const PADDING: usize = 16;
 
@@ -27,9 +27,9 @@ pub struct Array {
 
 pub struct Pass {
     shape: Shape,
-    /// The one that is transformed, the one along which a group extends, and the other two.
+    /// The one that is transformed, the one along which a bundle extends, and the other two.
     axes: [usize; 4],
-    group: usize,
+    bundle: usize,
     from: Array,
     to: Array,
 }
@@ -39,15 +39,15 @@ impl Pass {
         let stride = |axis: usize| from.strides[axis].max(to.strides[axis]);
         let mut axes = [0, 1, 2, 3];
         axes.sort_by_key(|&other| (other != axis, shape[other] == 1, stride(other)));
-        // Lines that are more compact than their neighbourhood gain little from each other.
-        let elements = if stride(axis) < stride(axes[1]) { 1024 } else { GROUP_ELEMENTS };
-        let group = (elements / shape[axis]).clamp(1, GROUP_LINES).min(shape[axes[1]]);
-        Pass { shape, axes, group, from, to }
+        // If a line's elements lie closer together than the lines do, few cache lines are shared.
+        let elements = if stride(axis) < stride(axes[1]) { 1024 } else { BUNDLE_ELEMENTS };
+        let bundle = (elements / shape[axis]).clamp(1, BUNDLE_LINES).min(shape[axes[1]]);
+        Pass { shape, axes, bundle, from, to }
     }
 
     pub fn steps(&self) -> usize {
         let [_, across, second, third] = self.axes.map(|axis| self.shape[axis]);
-        across.div_ceil(self.group) * second * third
+        across.div_ceil(self.bundle) * second * third
     }
 
     /// On one core.
@@ -57,30 +57,30 @@ impl Pass {
     }
 
     /// A step's input and output.
-    fn groups(&self, step: usize) -> [Group; 2] {
+    fn bundles(&self, step: usize) -> [Bundle; 2] {
         let [along, across, second, third] = self.axes;
-        let groups = self.shape[across].div_ceil(self.group);
-        let (first, rest) = (step % groups * self.group, step / groups);
-        [self.from, self.to].map(|Array { start, strides }| Group {
+        let bundles = self.shape[across].div_ceil(self.bundle);
+        let (first, rest) = (step % bundles * self.bundle, step / bundles);
+        [self.from, self.to].map(|Array { start, strides }| Bundle {
             start: start
                 + first * strides[across]
                 + rest % self.shape[second] * strides[second]
                 + rest / self.shape[second] * strides[third],
-            lines: self.group.min(self.shape[across] - first),
+            lines: self.bundle.min(self.shape[across] - first),
             along: strides[along],
             across: strides[across],
         })
     }
 }
 
-struct Group {
+struct Bundle {
     start: usize,
     lines: usize,
     along: usize,
     across: usize,
 }
 
-impl Group {
+impl Bundle {
     fn element<T>(&self, line: usize, index: usize) -> *mut T {
         with_exposed_provenance_mut(self.start + line * self.across + index * self.along)
     }
@@ -105,7 +105,7 @@ impl Group {
 }
 
 /// A planned transform of lines, of any type.
-pub trait Transform: Send + Sync {
+pub trait AxisTransform: Send + Sync {
     /// # Safety
     /// The pass must be along an axis of the planned length, and its arrays must be valid and
     /// aligned for the planned types. No line's output may overlap another line.
@@ -135,17 +135,17 @@ fn at_least<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) -> &mut [T] 
     &mut buffer[..length]
 }
 
-impl<L: Line> Transform for Buffered<L> {
+impl<L: Line> AxisTransform for Buffered<L> {
     unsafe fn run(&self, pass: &Pass, steps: Range<usize>) {
         let [inputs, outputs, scratch] = self.line.lengths();
         let is_direct = pass.to.strides[pass.axes[0]] == size_of::<L::Out>();
         let mut buffers = self.idle().pop().unwrap_or_default();
-        let input = at_least(&mut buffers.0, pass.group * (inputs + PADDING));
-        let buffered_lines = if is_direct { 0 } else { pass.group };
+        let input = at_least(&mut buffers.0, pass.bundle * (inputs + PADDING));
+        let buffered_lines = if is_direct { 0 } else { pass.bundle };
         let output = at_least(&mut buffers.1, buffered_lines * (outputs + PADDING));
         let scratch = at_least(&mut buffers.2, scratch);
 
-        for [from, to] in steps.map(|step| pass.groups(step)) {
+        for [from, to] in steps.map(|step| pass.bundles(step)) {
             // SAFETY: the caller's promise.
             from.pair(inputs, input, |element, place| *place = unsafe { element.read() });
             for line in 0..from.lines {

@@ -8,11 +8,11 @@ use realfft::RealFftPlanner;
 use rustfft::{FftDirection, FftNum, FftPlanner};
 
 use crate::layout::{Domain, LAST_AXIS, Problem};
-use crate::pass::{Array, Buffered, Pass, Transform};
+use crate::pass::{Array, AxisTransform, Buffered, Pass};
 use crate::status::{Failure, Result};
 
 /// An axis, and the transform of the lines along it.
-type Stage = (usize, Arc<dyn Transform>);
+type Stage = (usize, Arc<dyn AxisTransform>);
 
 pub struct Plan {
     pub problem: Problem,
@@ -49,15 +49,16 @@ impl Plan {
     fn of<T: FftNum + Default>(problem: Problem) -> Plan {
         use FftDirection::{Forward, Inverse};
         let mut planner = FftPlanner::<T>::new();
-        let mut complex = |length, direction| -> Arc<dyn Transform> {
+        let mut complex = |length, direction| -> Arc<dyn AxisTransform> {
             Arc::new(Buffered::new(planner.plan_fft(length, direction)))
         };
         let (shape, length) = (problem.shape, problem.shape[LAST_AXIS]);
-        // Along an axis of size 1, a transform copies. Only a plan of one stage needs it.
+        // A transform of length 1 copies. Only a plan of one stage needs this, and its axis 1 has
+        // that size.
         let copy = (1, complex(1, Forward));
 
         let mut stages = |direction| {
-            let last: Arc<dyn Transform> = match problem.kind.domain {
+            let last: Arc<dyn AxisTransform> = match problem.kind.domain {
                 Domain::Complex => complex(length, direction),
                 Domain::FromReal => {
                     Arc::new(Buffered::new(RealFftPlanner::<T>::new().plan_fft_forward(length)))
@@ -127,10 +128,11 @@ impl Plan {
         })
     }
 
-    /// One that other streams are not using.
+    /// A spare that no other stream is using.
     fn spare_for(&mut self, stream: Stream) -> Result<Arc<Spare>> {
         let own = self.spares.iter().position(|(user, _)| *user == stream);
-        let idle = || self.spares.iter().position(|(_, spare)| Arc::strong_count(spare) == 1);
+        // Unlike a look at the count, `get_mut` orders the last user's accesses before the next's.
+        let idle = || self.spares.iter_mut().position(|(_, spare)| Arc::get_mut(spare).is_some());
         let spare = match own.or_else(idle) {
             Some(index) => self.spares.swap_remove(index).1,
             None => Arc::new(Spare::new(self.problem.packed.extent)?),
