@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use heddle_cuda_library::{Handles, Stream, export_with_status};
 
 use crate::directions::{self, DIMENSIONS};
-use crate::engine::{Distribution, Kind};
+use crate::engine::{Distribution, Family};
 use crate::generator::Generator;
 use crate::job::Request;
 use crate::status::{Failure, Result};
@@ -74,7 +74,7 @@ export_with_status! {
     "curandSetQuasiRandomGeneratorDimensions", (handle: Handle, dimensions: u32) {
         with(handle, |generator| generator.set_dimensions(dimensions as usize))
     }
-    // This only moves the cost of seeding, which each lane pays in its first turn here.
+    // On a GPU this only does the seeding early. Here each lane is seeded in its first turn.
     "curandGenerateSeeds", (handle: Handle) { with(handle, |_| Ok(())) }
 }
 
@@ -84,12 +84,12 @@ unsafe fn generate<T>(
     handle: Handle,
     output: *mut T,
     count: usize,
-    kind: Kind,
+    kind: Family,
     [mean, deviation]: [f64; 2],
 ) -> Result {
     let from = Distribution { kind, is_wide: size_of::<T>() == 8, mean, deviation };
     let (stream, job) = with(handle, |generator| {
-        Failure::OutOfRange.unless(kind != Kind::Poisson || is_poisson_mean(mean))?;
+        Failure::OutOfRange.unless(kind != Family::Poisson || is_poisson_mean(mean))?;
         let fits = count <= isize::MAX as usize / size_of::<T>();
         Failure::Launch.unless(count == 0 || (fits && !output.is_null() && output.is_aligned()))?;
         // SAFETY: the caller's promise.
@@ -115,31 +115,31 @@ export_with_status! {
     Failure::Internal;
 
     "curandGenerate", (handle: Handle, output: *mut u32, count: usize) {
-        generate(handle, output, count, Kind::Bits, [0.0; 2])
+        generate(handle, output, count, Family::Bits, [0.0; 2])
     }
     "curandGenerateLongLong", (handle: Handle, output: *mut u64, count: usize) {
-        generate(handle, output, count, Kind::Bits, [0.0; 2])
+        generate(handle, output, count, Family::Bits, [0.0; 2])
     }
     "curandGenerateUniform", (handle: Handle, output: *mut f32, count: usize) {
-        generate(handle, output, count, Kind::Uniform, [0.0; 2])
+        generate(handle, output, count, Family::Uniform, [0.0; 2])
     }
     "curandGenerateUniformDouble", (handle: Handle, output: *mut f64, count: usize) {
-        generate(handle, output, count, Kind::Uniform, [0.0; 2])
+        generate(handle, output, count, Family::Uniform, [0.0; 2])
     }
     "curandGenerateNormal", (handle: Handle, output: *mut f32, count: usize, mean: f32, sd: f32) {
-        generate(handle, output, count, Kind::Normal, [mean.into(), sd.into()])
+        generate(handle, output, count, Family::Normal, [mean.into(), sd.into()])
     }
     "curandGenerateNormalDouble", (handle: Handle, output: *mut f64, count: usize, mean: f64, sd: f64) {
-        generate(handle, output, count, Kind::Normal, [mean, sd])
+        generate(handle, output, count, Family::Normal, [mean, sd])
     }
     "curandGenerateLogNormal", (handle: Handle, output: *mut f32, count: usize, mean: f32, sd: f32) {
-        generate(handle, output, count, Kind::LogNormal, [mean.into(), sd.into()])
+        generate(handle, output, count, Family::LogNormal, [mean.into(), sd.into()])
     }
     "curandGenerateLogNormalDouble", (handle: Handle, to: *mut f64, count: usize, mean: f64, sd: f64) {
-        generate(handle, to, count, Kind::LogNormal, [mean, sd])
+        generate(handle, to, count, Family::LogNormal, [mean, sd])
     }
     "curandGeneratePoisson", (handle: Handle, output: *mut u32, count: usize, mean: f64) {
-        generate(handle, output, count, Kind::Poisson, [mean, 0.0])
+        generate(handle, output, count, Family::Poisson, [mean, 0.0])
     }
 
     // The handle is the bits of the mean, as `curand_discrete` expects.

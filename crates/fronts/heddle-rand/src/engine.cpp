@@ -8,10 +8,10 @@
 namespace {
 
 enum class Engine : uint32_t { Xorwow, Mrg32k3a, Philox };
-enum class Kind : uint32_t { Bits, Uniform, Normal, LogNormal, Poisson };
+enum class Family : uint32_t { Bits, Uniform, Normal, LogNormal, Poisson };
 
 struct Distribution {
-  Kind kind;
+  Family kind;
   bool is_wide;
   double mean, deviation;
 };
@@ -44,17 +44,17 @@ template <class States> void fill(const Distribution &from, States state, size_t
   auto by_width = [&](auto narrow, auto wide) { from.is_wide ? each(wide) : each(narrow); };
   const double mean = from.mean, deviation = from.deviation;
   switch (from.kind) {
-  case Kind::Bits: return each([](auto *s) { return curand(s); });
-  case Kind::Uniform:
+  case Family::Bits: return each([](auto *s) { return curand(s); });
+  case Family::Uniform:
     return by_width([](auto *s) { return curand_uniform(s); },
                     [](auto *s) { return curand_uniform_double(s); });
-  case Kind::Normal:
+  case Family::Normal:
     return by_width([=](auto *s) { return float(mean) + float(deviation) * curand_normal(s); },
                     [=](auto *s) { return mean + deviation * curand_normal_double(s); });
-  case Kind::LogNormal:
+  case Family::LogNormal:
     return by_width([=](auto *s) { return curand_log_normal(s, float(mean), float(deviation)); },
                     [=](auto *s) { return curand_log_normal_double(s, mean, deviation); });
-  case Kind::Poisson: return each([=](auto *s) { return curand_poisson(s, mean); });
+  case Family::Poisson: return each([=](auto *s) { return curand_poisson(s, mean); });
   }
 }
 

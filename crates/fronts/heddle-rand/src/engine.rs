@@ -10,7 +10,7 @@ pub enum Engine {
 
 #[repr(u32)]
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum Family {
     Bits,
     Uniform,
     Normal,
@@ -21,7 +21,7 @@ pub enum Kind {
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Distribution {
-    pub kind: Kind,
+    pub kind: Family,
     /// Whether a value has 64 bits. That of `Bits` must be the generator's, and `Poisson` has 32.
     pub is_wide: bool,
     pub mean: f64,
@@ -35,15 +35,15 @@ impl Distribution {
 
     /// Whether a pseudorandom generator makes two values at once.
     pub fn comes_in_pairs(&self) -> bool {
-        matches!(self.kind, Kind::Normal | Kind::LogNormal)
+        matches!(self.kind, Family::Normal | Family::LogNormal)
     }
 
     /// Roughly, on one core.
     pub fn value_ns(&self) -> u64 {
         match self.kind {
-            Kind::Bits | Kind::Uniform => 2,
-            Kind::Normal | Kind::LogNormal => 10,
-            Kind::Poisson => 30,
+            Family::Bits | Family::Uniform => 2,
+            Family::Normal | Family::LogNormal => 10,
+            Family::Poisson => 30,
         }
     }
 }

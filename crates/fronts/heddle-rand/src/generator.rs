@@ -3,7 +3,7 @@
 use heddle_cuda_library::{Stream, report_unsupported};
 
 use crate::directions::DIMENSIONS;
-use crate::engine::{Engine, Kind};
+use crate::engine::{Engine, Family};
 use crate::job::{Job, Request};
 use crate::pseudo::Pseudo;
 use crate::quasi::Quasi;
@@ -90,7 +90,7 @@ impl Generator {
     pub fn next_job(&mut self, request: Request) -> Result<Job> {
         let (Request { from, count, .. }, offset) = (request, self.offset);
         let gives_wide_bits = matches!(self.source, Source::Quasi { is_wide: true, .. });
-        Failure::TypeError.unless(from.kind != Kind::Bits || from.is_wide == gives_wide_bits)?;
+        Failure::TypeError.unless(from.kind != Family::Bits || from.is_wide == gives_wide_bits)?;
         let (job, taken) = match self.source {
             Source::Pseudo { engine, seed, is_legacy, ref mut state } => {
                 Failure::LengthNotMultiple.unless(count % 2 == 0 || !from.comes_in_pairs())?;

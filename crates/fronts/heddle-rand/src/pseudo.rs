@@ -15,7 +15,8 @@ const LONGEST_RUN: usize = 4;
 
 pub struct Pseudo {
     lanes: Arc<Lanes>,
-    /// Whose turn it is, in quarters of a run, which suits every distribution.
+    /// The position in the current row. It counts quarters of a run, since a run has one, two or
+    /// four values, and the next call may be for another distribution.
     turn: usize,
 }
 
@@ -94,7 +95,7 @@ impl Lanes {
         body(&mut block);
     }
 
-    /// Skips the offset's whole rows, and draws the rest in vain.
+    /// Skips the offset's whole rows, then draws and discards the rest of it.
     fn start_block(&self, index: usize) -> Vec<Lane> {
         let (engine, (offset, from)) = (self.engine, &self.offset);
         let run = run_length(engine, from);
