@@ -53,35 +53,43 @@ pub fn task(queue: Ref<Queue>, kernel: Ref<Kernel>, events: Events) -> Result {
 fn submit(command: Command, kernel: &Kernel, mut launch: Launch) -> Result {
     let context = &command.queue.context;
     context.check_same(&kernel.program.context)?;
-    let info = kernel.info();
-    let fail = |code, reason: &dyn std::fmt::Display| {
-        context.fail(code, format_args!("kernel '{}': {reason}", info.name))
-    };
     check_sizes(kernel, &mut launch)?;
     launch.flush_denormals = kernel.settings().flush_denormals;
 
+    // The host's callback may ask about the kernel, so it runs after the arguments are unlocked.
+    let work = work_for(kernel, launch).map_err(|(code, reason)| {
+        context.fail(code, format_args!("kernel '{}': {reason}", kernel.info().name))
+    })?;
+    command.submit(work)
+}
+
+/// The launch with the kernel's present arguments, or an error with its reason.
+fn work_for(kernel: &Kernel, launch: Launch) -> std::result::Result<Work, (cl_int, String)> {
     let arguments = lock(&kernel.arguments);
     let objects = arguments.objects().map_err(|index| {
         let reason = format!("argument {index} is not set, or its memory object has been released");
-        fail(CL_INVALID_KERNEL_ARGS, &reason)
+        (CL_INVALID_KERNEL_ARGS, reason)
     })?;
-    let local = info.traits.local_bytes.saturating_add(arguments.values.local_size());
+    let local = kernel.info().traits.local_bytes.saturating_add(arguments.values.local_size());
     if local > LOCAL_MEMORY {
         let reason = format!("it needs {local} bytes of local memory; the limit is {LOCAL_MEMORY}");
-        return Err(fail(CL_OUT_OF_RESOURCES, &reason));
+        return Err((CL_OUT_OF_RESOURCES, reason));
     }
     // SAFETY: the work keeps the objects, and the host program answers for what its kernel does.
     let work = unsafe { kernel.code.launch(launch, &arguments.values) };
     drop(arguments);
-    let work = work.map_err(|error| match error {
-        Error::GroupSize => fail(CL_INVALID_WORK_GROUP_SIZE, &error),
-        Error::TooManyItems => fail(CL_INVALID_GLOBAL_WORK_SIZE, &error),
-        _ => fail(CL_OUT_OF_RESOURCES, &error),
+    let work = work.map_err(|error| {
+        let code = match error {
+            Error::GroupSize => CL_INVALID_WORK_GROUP_SIZE,
+            Error::TooManyItems => CL_INVALID_GLOBAL_WORK_SIZE,
+            _ => CL_OUT_OF_RESOURCES,
+        };
+        (code, error.to_string())
     })?;
-    command.submit(work.keeping(objects))
+    Ok(work.keeping(objects))
 }
 
-/// Holds the launch against the device's limits and the kernel's attributes.
+/// Checks the launch against the device's limits and the kernel's attributes.
 fn check_sizes(kernel: &Kernel, launch: &mut Launch) -> Result {
     let Launch { global_size, global_offset, .. } = *launch;
     let ends_fit = (0..3).all(|d| global_size[d].checked_add(global_offset[d]).is_some());

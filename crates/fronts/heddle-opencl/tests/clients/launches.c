@@ -156,3 +156,19 @@ CASE(doubles_have_the_rounding_modes_that_opencl_1_requires) {
     cl_device_fp_config least = CL_FP_FMA | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_INF_NAN | CL_FP_DENORM;
     EQUAL(QUERY(cl_device_fp_config, clGetDeviceInfo, device, CL_DEVICE_DOUBLE_FP_CONFIG) & least, least);
 }
+
+static cl_ulong local_bytes_heard;
+static void ask_about_kernel(const char *text, const void *data, size_t size, void *kernel) {
+    local_bytes_heard = QUERY(cl_ulong, clGetKernelWorkGroupInfo, *(cl_kernel *)kernel, device, CL_KERNEL_LOCAL_MEM_SIZE);
+}
+
+CASE(the_callback_for_errors_may_ask_about_the_kernel) {
+    cl_kernel kernel;
+    context = CREATE(clCreateContext, NULL, 1, &device, ask_about_kernel, &kernel);
+    queue = CREATE(clCreateCommandQueue, context, device, 0);
+    kernel = kernel_of("kernel void k(local int *p) { p[get_local_id(0)] = 1; }", "");
+    OK(clSetKernelArg(kernel, 0, 1 << 30, NULL));
+    alarm(60);
+    EQUAL(launch(kernel, 1, 1), CL_OUT_OF_RESOURCES);
+    EQUAL(local_bytes_heard, 1 << 30);
+}
