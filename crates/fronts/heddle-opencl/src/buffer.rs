@@ -3,7 +3,6 @@
 use std::ffi::c_void;
 use std::ops::Deref;
 
-use heddle_runtime::lock;
 use opencl_sys::*;
 
 use crate::boundary::{Param, Properties, Ref};
@@ -66,8 +65,7 @@ pub unsafe fn create_with_properties(
     require((1..=max_allocation()).contains(&size), CL_INVALID_BUFFER_SIZE)?;
     check_host_pointer(flags, host)?;
     if flags & CL_MEM_USE_HOST_PTR != 0 {
-        let shared_end = lock(&context.shared).find(host.addr()).map(|(at, size, _)| at + size);
-        require(shared_end.is_none_or(|end| size <= end - host.addr()), CL_INVALID_BUFFER_SIZE)?;
+        require(!context.overruns_shared(host.addr(), size), CL_INVALID_BUFFER_SIZE)?;
     }
     // SAFETY: the caller promises the bytes.
     let buffer = unsafe { MemObject::new(context, flags, size, host) }?;

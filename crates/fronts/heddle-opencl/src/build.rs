@@ -8,9 +8,8 @@ use heddle_compiler::{Compiled, Header, Kind, Options, Source, Stage, Unit};
 use heddle_runtime::lock;
 use opencl_sys::*;
 
-use crate::boundary::{Handles, List, Ref, UserData};
+use crate::boundary::{Handles, List, Notify, Ref, UserData};
 use crate::context::Context;
-use crate::dispatch::Notify;
 use crate::program::{self, Binary, ProgramObject, check_devices};
 use crate::{Result, require};
 
@@ -20,22 +19,22 @@ fn source_name(text: &[u8]) -> String {
 }
 
 /// What the three calls have in common.
-struct Request<'a> {
+struct BuildRequest<'a> {
     stage: Stage,
     options: &'a [u8],
     notify: Notify,
     data: UserData,
 }
 
-impl Request<'_> {
+impl BuildRequest<'_> {
     fn new(
         stage: Stage,
         options: Option<&CStr>,
         notify: Notify,
         data: UserData,
-    ) -> Result<Request<'_>> {
+    ) -> Result<BuildRequest<'_>> {
         require(notify.is_some() || data.get().is_null(), CL_INVALID_VALUE)?;
-        Ok(Request { stage, options: options.unwrap_or_default().to_bytes(), notify, data })
+        Ok(BuildRequest { stage, options: options.unwrap_or_default().to_bytes(), notify, data })
     }
 
     /// The errors for bad options and for a failure.
@@ -108,7 +107,7 @@ pub fn build(
     data: UserData,
 ) -> Result {
     check_devices(&devices.get()?, &program.devices)?;
-    let request = Request::new(Stage::Build, options, notify, data)?;
+    let request = BuildRequest::new(Stage::Build, options, notify, data)?;
     if let Some(text) = &program.source {
         let source = Source { name: &source_name(text), text, headers: &[] };
         return request.run(&program, |options| heddle_compiler::compile(&source, options));
@@ -130,7 +129,7 @@ pub unsafe fn compile(
     data: UserData,
 ) -> Result {
     check_devices(&devices.get()?, &program.devices)?;
-    let request = Request::new(Stage::Compile, options, notify, data)?;
+    let request = BuildRequest::new(Stage::Compile, options, notify, data)?;
     let programs = headers.get::<ProgramObject>()?;
     // SAFETY: the caller promises this many names.
     let names = unsafe { List::new(programs.len(), names) };
@@ -160,7 +159,7 @@ pub fn link(
     if devices.is_empty() {
         devices.clone_from(&context.devices);
     }
-    let request = Request::new(Stage::Link, options, notify, data)?;
+    let request = BuildRequest::new(Stage::Link, options, notify, data)?;
     let binary_of = |input: &Ref<ProgramObject>| {
         let build = lock(&input.build);
         let is_ready = |binary: &Binary| {

@@ -5,12 +5,13 @@ use std::fmt::Display;
 use std::ptr;
 use std::sync::Mutex;
 
-use heddle_runtime::{AddressMap, Memory};
+use heddle_runtime::{AddressMap, Memory, lock};
 use opencl_sys::*;
 
-use crate::boundary::{Answer, Destructors, Handles, Kind, Properties, Ref, UserData};
+use crate::boundary::{
+    Answer, Destructors, HandleType, Handles, Notify, Properties, Ref, UserData,
+};
 use crate::device::{self, Device};
-use crate::dispatch::Notify;
 use crate::platform::PLATFORM;
 use crate::{Result, require};
 
@@ -26,7 +27,7 @@ pub struct Context {
     destructors: Destructors,
 }
 
-impl Kind for Context {
+impl HandleType for Context {
     const INVALID: cl_int = CL_INVALID_CONTEXT;
 
     fn destroy(&mut self, handle: *mut c_void) {
@@ -42,6 +43,12 @@ impl Context {
             unsafe { report(text.as_ptr(), ptr::null(), 0, data.get()) };
         }
         code
+    }
+
+    /// Whether a range starts in an allocation of shared virtual memory and runs past its end.
+    pub fn overruns_shared(&self, start: usize, size: usize) -> bool {
+        let shared = lock(&self.shared);
+        shared.find(start).is_some_and(|(first, length, _)| size > first + length - start)
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use heddle_runtime::{memory_size, now_ns, threads};
 use opencl_sys::*;
 
-use crate::boundary::{self, Kind, Listing, Ref};
+use crate::boundary::{self, HandleType, Listing, Ref};
 use crate::platform::Platform;
 use crate::{Result, require};
 
@@ -28,7 +28,7 @@ pub struct Device {
     pub partition: Vec<cl_device_partition_property>,
 }
 
-impl Kind for Device {
+impl HandleType for Device {
     const INVALID: cl_int = CL_INVALID_DEVICE;
 }
 

@@ -6,8 +6,8 @@ use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 
 use crate::boundary::{
-    Absent, Answer, Handles, List, Listing, Param, Properties, Ref, UserData, created, guarded,
-    release, retain, shim, status,
+    Absent, Answer, Handles, List, Listing, Notify, Param, Properties, Ref, UserData, created,
+    guarded, release, retain, set_table, shim, status,
 };
 use crate::buffer::{self, Buffer};
 use crate::context::{self, Context};
@@ -25,8 +25,6 @@ use crate::{Result, build, device_info, kernel_info, svm};
 
 type Text<'a> = Option<&'a CStr>;
 type Triple = [usize; 3];
-/// A callback that is given an object and the host's data.
-pub type Notify = Option<unsafe extern "C" fn(*mut c_void, *mut c_void)>;
 
 macro_rules! table {
     (
@@ -237,11 +235,14 @@ fn platform_extension(_: Ref<Platform>, name: Text) -> Result<*mut c_void> {
     extension(name)
 }
 
-/// The table holds none of these: the loader exports the same names, and would get the calls.
+/// Defines the exported symbols, through which every client first enters the driver.
+///
+/// The table must not point to these: the loader exports the same names, and would get the calls.
 macro_rules! export {
     ($($symbol:ident = $entry:ident($($name:ident: $type:ty),*) -> $result:ty;)*) => {$(
         #[unsafe(no_mangle)]
         unsafe extern "C" fn $symbol($($name: $type),*) -> $result {
+            set_table(&DISPATCH);
             let entry = DISPATCH.$entry.expect("the table has this entry");
             // SAFETY: the entry has the same contract.
             unsafe { entry($($name),*) }

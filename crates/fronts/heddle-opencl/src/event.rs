@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use heddle_runtime::{Fault, Status};
 use opencl_sys::*;
 
-use crate::boundary::{Answer, Handles, Kind, Ref, UserData};
+use crate::boundary::{Answer, HandleType, Handles, Ref, UserData};
 use crate::context::Context;
 use crate::queue::Queue;
 use crate::{Result, require};
@@ -20,7 +20,7 @@ pub struct Event {
     pub progress: heddle_runtime::Event,
 }
 
-impl Kind for Event {
+impl HandleType for Event {
     const INVALID: cl_int = CL_INVALID_EVENT;
 }
 

@@ -9,7 +9,7 @@ use heddle_runtime::lock;
 use opencl_sys::*;
 use smallvec::SmallVec;
 
-use crate::boundary::{Kind, List, Listing, Param, Ref, WeakRef};
+use crate::boundary::{HandleType, List, Listing, Param, Ref, WeakRef};
 use crate::buffer::Buffer;
 use crate::image::Image;
 use crate::mem_object::MemObject;
@@ -39,7 +39,7 @@ enum Slot {
     Object(WeakRef<MemObject>),
 }
 
-impl Kind for Kernel {
+impl HandleType for Kernel {
     const INVALID: cl_int = CL_INVALID_KERNEL;
 
     fn destroy(&mut self, _: *mut c_void) {

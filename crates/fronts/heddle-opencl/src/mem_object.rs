@@ -6,9 +6,8 @@ use std::sync::Mutex;
 use heddle_runtime::{Memory, Work, lock};
 use opencl_sys::*;
 
-use crate::boundary::{Answer, Destructors, Kind, Properties, Ref, UserData};
+use crate::boundary::{Answer, Destructors, HandleType, Notify, Properties, Ref, UserData};
 use crate::context::Context;
-use crate::dispatch::Notify;
 use crate::image::view::View;
 use crate::{Result, require};
 
@@ -38,7 +37,7 @@ enum Storage {
     Part { parent: Ref<MemObject>, offset: usize },
 }
 
-impl Kind for MemObject {
+impl HandleType for MemObject {
     const INVALID: cl_int = CL_INVALID_MEM_OBJECT;
 
     fn destroy(&mut self, handle: *mut c_void) {

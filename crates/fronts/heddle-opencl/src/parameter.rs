@@ -4,7 +4,7 @@ use heddle_compiler::ArgMetadata;
 use opencl_sys::*;
 
 use crate::image::Image;
-use crate::image::layout::Shape;
+use crate::image::layout::ImageShape;
 use crate::{Result, require};
 
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ pub enum Parameter {
 #[derive(Clone, Copy)]
 pub struct ImageParameter {
     pub access: cl_kernel_arg_access_qualifier,
-    shape: Shape,
+    shape: ImageShape,
     is_depth: bool,
 }
 
@@ -33,14 +33,14 @@ impl Parameter {
         };
         let image = |shape, is_depth| Parameter::Image(ImageParameter { access, shape, is_depth });
         match (declared.base_type.as_str(), declared.address_space) {
-            ("image1d_t", _) => image(Shape::Line, false),
-            ("image1d_buffer_t", _) => image(Shape::Buffer, false),
-            ("image1d_array_t", _) => image(Shape::Lines, false),
-            ("image2d_t", _) => image(Shape::Plane, false),
-            ("image2d_depth_t", _) => image(Shape::Plane, true),
-            ("image2d_array_t", _) => image(Shape::Planes, false),
-            ("image2d_array_depth_t", _) => image(Shape::Planes, true),
-            ("image3d_t", _) => image(Shape::Volume, false),
+            ("image1d_t", _) => image(ImageShape::Line, false),
+            ("image1d_buffer_t", _) => image(ImageShape::Buffer, false),
+            ("image1d_array_t", _) => image(ImageShape::Lines, false),
+            ("image2d_t", _) => image(ImageShape::Plane, false),
+            ("image2d_depth_t", _) => image(ImageShape::Plane, true),
+            ("image2d_array_t", _) => image(ImageShape::Planes, false),
+            ("image2d_array_depth_t", _) => image(ImageShape::Planes, true),
+            ("image3d_t", _) => image(ImageShape::Volume, false),
             ("sampler_t", _) => Parameter::Sampler,
             (_, 1) => Parameter::Global,
             (_, 2) => Parameter::Constant,

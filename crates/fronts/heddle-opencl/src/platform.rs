@@ -6,7 +6,7 @@ use heddle_compiler::features;
 use opencl_sys::*;
 
 use crate::Result;
-use crate::boundary::{Answer, Kind, Listing, Ref};
+use crate::boundary::{Answer, HandleType, Listing, Ref};
 
 pub const NAME: &str = "Heddle";
 pub const PROFILE: &str = "FULL_PROFILE";
@@ -20,7 +20,7 @@ pub static PLATFORM: LazyLock<Ref<Platform>> = LazyLock::new(|| Ref::new(Platfor
 
 pub struct Platform;
 
-impl Kind for Platform {
+impl HandleType for Platform {
     const INVALID: cl_int = CL_INVALID_PLATFORM;
 }
 

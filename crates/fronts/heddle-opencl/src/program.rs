@@ -5,12 +5,12 @@ use std::slice;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex};
 
-use heddle_compiler::{Kind as UnitKind, Language, Unit};
+use heddle_compiler::{Kind, Language, Unit};
 use heddle_ir::Space;
 use heddle_runtime::lock;
 use opencl_sys::*;
 
-use crate::boundary::{Answer, Handles, Kind, List, Ref};
+use crate::boundary::{Answer, HandleType, Handles, List, Ref};
 use crate::context::Context;
 use crate::device::Device;
 use crate::{Result, require};
@@ -20,13 +20,13 @@ pub struct ProgramObject {
     pub context: Ref<Context>,
     pub devices: Vec<Ref<Device>>,
     pub source: Option<Vec<u8>>,
-    pub build: Mutex<Build>,
+    pub build: Mutex<BuildState>,
     /// The kernel objects that exist. While there are any, it cannot be built again.
     pub kernels: AtomicUsize,
 }
 
 /// What the latest build, compilation or link left.
-pub struct Build {
+pub struct BuildState {
     pub status: cl_build_status,
     pub options: Vec<u8>,
     pub log: String,
@@ -48,11 +48,11 @@ impl Binary {
     }
 }
 
-impl Kind for ProgramObject {
+impl HandleType for ProgramObject {
     const INVALID: cl_int = CL_INVALID_PROGRAM;
 }
 
-impl Build {
+impl BuildState {
     pub fn executable(&self) -> Result<&heddle_runtime::LoadedProgram> {
         match &self.binary {
             Some(Binary::Loaded(program)) if self.status == CL_BUILD_SUCCESS => Ok(program),
@@ -67,7 +67,8 @@ pub fn new(
     source: Option<Vec<u8>>,
     binary: Option<Binary>,
 ) -> Ref<ProgramObject> {
-    let build = Build { status: CL_BUILD_NONE, options: Vec::new(), log: String::new(), binary };
+    let build =
+        BuildState { status: CL_BUILD_NONE, options: Vec::new(), log: String::new(), binary };
     Ref::new(ProgramObject {
         context,
         devices,
@@ -137,7 +138,7 @@ pub unsafe fn from_binary(
     Ok(new(context, devices, None, Some(Binary::Stored(Arc::new(unit)))))
 }
 
-/// No name is that of a built-in kernel.
+/// Always fails, since the device has no built-in kernels.
 pub fn from_built_ins(
     context: Ref<Context>,
     devices: Handles,
@@ -200,9 +201,9 @@ pub fn build_info(
         CL_PROGRAM_BUILD_LOG => answer.text(&build.log),
         CL_PROGRAM_BINARY_TYPE => answer.uint(match build.binary.as_ref().map(|b| b.unit().kind) {
             None => CL_PROGRAM_BINARY_TYPE_NONE,
-            Some(UnitKind::Object) => CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
-            Some(UnitKind::Library) => CL_PROGRAM_BINARY_TYPE_LIBRARY,
-            Some(UnitKind::Executable) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
+            Some(Kind::Object) => CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
+            Some(Kind::Library) => CL_PROGRAM_BINARY_TYPE_LIBRARY,
+            Some(Kind::Executable) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
         }),
         CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => {
             let variables =

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use heddle_runtime::QueueOptions;
 use opencl_sys::*;
 
-use crate::boundary::{Answer, Kind, Properties, Ref};
+use crate::boundary::{Answer, HandleType, Properties, Ref};
 use crate::context::Context;
 use crate::device::Device;
 use crate::{Result, require};
@@ -22,7 +22,7 @@ pub struct Queue {
     properties: Properties<u64>,
 }
 
-impl Kind for Queue {
+impl HandleType for Queue {
     const INVALID: cl_int = CL_INVALID_COMMAND_QUEUE;
 }
 

@@ -3,7 +3,7 @@
 use opencl_sys::*;
 
 use crate::Result;
-use crate::boundary::{Answer, Kind, Properties, Ref};
+use crate::boundary::{Answer, HandleType, Properties, Ref};
 use crate::context::Context;
 
 pub struct Sampler {
@@ -16,7 +16,7 @@ pub struct Sampler {
     properties: Properties<u64>,
 }
 
-impl Kind for Sampler {
+impl HandleType for Sampler {
     const INVALID: cl_int = CL_INVALID_SAMPLER;
 }
 

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use opencl_sys::*;
 
-use super::{Kind, Ref};
+use super::{HandleType, Ref};
 use crate::{Result, require};
 
 /// The last three parameters of every `clGet...Info`.
@@ -77,15 +77,15 @@ impl Answer {
         self.size(0)
     }
 
-    pub fn object<T: Kind>(self, object: &Ref<T>) -> Result {
+    pub fn object<T: HandleType>(self, object: &Ref<T>) -> Result {
         self.list(&[object.handle()])
     }
 
-    pub fn optional<T: Kind>(self, object: Option<&Ref<T>>) -> Result {
+    pub fn optional<T: HandleType>(self, object: Option<&Ref<T>>) -> Result {
         self.list(&[object.map_or(std::ptr::null_mut(), Ref::handle)])
     }
 
-    pub fn objects<T: Kind>(self, objects: &[Ref<T>]) -> Result {
+    pub fn objects<T: HandleType>(self, objects: &[Ref<T>]) -> Result {
         self.list(&objects.iter().map(Ref::handle).collect::<Vec<_>>())
     }
 

@@ -11,7 +11,7 @@ mod shim;
 
 pub use absent::Absent;
 pub use answer::{Answer, Listing};
-pub use object::{Kind, Ref, WeakRef, release, retain};
-pub use param::{Destructors, Handles, List, Param, Properties, UserData};
+pub use object::{HandleType, Ref, WeakRef, release, retain, set_table};
+pub use param::{Destructors, Handles, List, Notify, Param, Properties, UserData};
 pub(crate) use shim::shim;
 pub use shim::{created, guarded, status};

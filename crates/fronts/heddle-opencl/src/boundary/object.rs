@@ -4,16 +4,27 @@ use std::any::TypeId;
 use std::ffi::c_void;
 use std::ops::Deref;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::cl_int;
 
-use crate::dispatch::DISPATCH;
 use crate::{Result, require};
 
+/// The table of entry points, whose address starts every object of this driver.
+static TABLE: OnceLock<&'static cl_icd_dispatch> = OnceLock::new();
+
+/// Must be called before any object is made or any handle is checked.
+pub fn set_table(table: &'static cl_icd_dispatch) {
+    TABLE.get_or_init(|| table);
+}
+
+fn table() -> &'static cl_icd_dispatch {
+    TABLE.get().expect("each exported symbol sets the table")
+}
+
 /// A type that has handles.
-pub trait Kind: Send + Sync + Sized + 'static {
+pub trait HandleType: Send + Sync + Sized + 'static {
     /// The error for a handle that is not of this kind.
     const INVALID: cl_int;
 
@@ -28,14 +39,14 @@ struct Header {
 }
 
 #[repr(C)]
-struct Object<T: Kind> {
+struct Object<T: HandleType> {
     header: Header,
     /// The references that the host program holds. Each is also counted by the `Arc`.
     retained: AtomicU32,
     data: T,
 }
 
-impl<T: Kind> Drop for Object<T> {
+impl<T: HandleType> Drop for Object<T> {
     fn drop(&mut self) {
         // SAFETY: the place is valid. The write is volatile so that a stale handle is refused for
         // as long as the memory is not reused.
@@ -46,13 +57,13 @@ impl<T: Kind> Drop for Object<T> {
 }
 
 /// Keeps an object alive. The host program's reference count does not show it.
-pub struct Ref<T: Kind>(Arc<Object<T>>);
+pub struct Ref<T: HandleType>(Arc<Object<T>>);
 
-pub struct WeakRef<T: Kind>(Weak<Object<T>>);
+pub struct WeakRef<T: HandleType>(Weak<Object<T>>);
 
-impl<T: Kind> Ref<T> {
+impl<T: HandleType> Ref<T> {
     pub fn new(data: T) -> Self {
-        let header = Header { dispatch: &DISPATCH, kind: TypeId::of::<T>() };
+        let header = Header { dispatch: table(), kind: TypeId::of::<T>() };
         Ref(Arc::new(Object { header, retained: AtomicU32::new(0), data }))
     }
 
@@ -64,7 +75,7 @@ impl<T: Kind> Ref<T> {
         // SAFETY: every driver's objects start with a dispatch pointer. The rest of the header is
         // read only if that is ours, and the object only if the header names its type.
         unsafe {
-            let is_ours = std::ptr::eq(header.cast::<*const cl_icd_dispatch>().read(), &DISPATCH);
+            let is_ours = std::ptr::eq(header.cast::<*const cl_icd_dispatch>().read(), table());
             require(is_ours && (*header).kind == TypeId::of::<T>(), T::INVALID)?;
             Arc::increment_strong_count(handle.cast::<Object<T>>());
             Ok(Ref(Arc::from_raw(handle.cast())))
@@ -91,18 +102,18 @@ impl<T: Kind> Ref<T> {
     }
 }
 
-impl<T: Kind> WeakRef<T> {
+impl<T: HandleType> WeakRef<T> {
     pub fn upgrade(&self) -> Option<Ref<T>> {
         self.0.upgrade().map(Ref)
     }
 }
 
-pub fn retain<T: Kind>(object: Ref<T>) -> Result {
+pub fn retain<T: HandleType>(object: Ref<T>) -> Result {
     object.hand_over();
     Ok(())
 }
 
-pub fn release<T: Kind>(object: Ref<T>) -> Result {
+pub fn release<T: HandleType>(object: Ref<T>) -> Result {
     let counted = object.0.retained.fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1));
     require(counted.is_ok(), T::INVALID)?;
     // SAFETY: each unit of `retained` stands for one count that `hand_over` leaked.
@@ -110,7 +121,7 @@ pub fn release<T: Kind>(object: Ref<T>) -> Result {
     Ok(())
 }
 
-impl<T: Kind> Deref for Ref<T> {
+impl<T: HandleType> Deref for Ref<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -118,19 +129,19 @@ impl<T: Kind> Deref for Ref<T> {
     }
 }
 
-impl<T: Kind> Clone for Ref<T> {
+impl<T: HandleType> Clone for Ref<T> {
     fn clone(&self) -> Self {
         Ref(self.0.clone())
     }
 }
 
-impl<T: Kind> Clone for WeakRef<T> {
+impl<T: HandleType> Clone for WeakRef<T> {
     fn clone(&self) -> Self {
         WeakRef(self.0.clone())
     }
 }
 
-impl<T: Kind> PartialEq for Ref<T> {
+impl<T: HandleType> PartialEq for Ref<T> {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use heddle_runtime::lock;
 use opencl_sys::*;
 
-use super::{Kind, Ref};
+use super::{HandleType, Ref};
 use crate::{Result, require};
 
 /// A type that is made from one C argument.
@@ -46,7 +46,7 @@ impl Param for bool {
     }
 }
 
-impl<T: Kind> Param for Ref<T> {
+impl<T: HandleType> Param for Ref<T> {
     type Raw = *mut c_void;
 
     unsafe fn from_c(raw: *mut c_void) -> Result<Self> {
@@ -55,7 +55,7 @@ impl<T: Kind> Param for Ref<T> {
     }
 }
 
-impl<T: Kind> Param for Option<Ref<T>> {
+impl<T: HandleType> Param for Option<Ref<T>> {
     type Raw = *mut c_void;
 
     unsafe fn from_c(raw: *mut c_void) -> Result<Self> {
@@ -128,12 +128,15 @@ impl Param for UserData {
 
 /// The callbacks that announce an object's end.
 #[derive(Default)]
-pub struct Destructors(Mutex<Vec<(Destructor, UserData)>>);
+pub struct Destructors(Mutex<Vec<(ObjectCallback, UserData)>>);
 
-type Destructor = unsafe extern "C" fn(*mut c_void, *mut c_void);
+/// A callback that is given an object and the host's data.
+type ObjectCallback = unsafe extern "C" fn(*mut c_void, *mut c_void);
+/// Such a callback as a parameter, which may be null.
+pub type Notify = Option<ObjectCallback>;
 
 impl Destructors {
-    pub fn add(&self, callback: Option<Destructor>, data: UserData) -> Result {
+    pub fn add(&self, callback: Notify, data: UserData) -> Result {
         lock(&self.0).push((callback.ok_or(CL_INVALID_VALUE)?, data));
         Ok(())
     }
@@ -221,14 +224,14 @@ impl Handles {
     }
 
     /// The objects, or `CL_INVALID_VALUE` if only one of the count and the pointer is zero.
-    pub fn get<T: Kind>(&self) -> Result<Vec<Ref<T>>> {
+    pub fn get<T: HandleType>(&self) -> Result<Vec<Ref<T>>> {
         let handles = self.0.get(CL_INVALID_VALUE)?;
         // SAFETY: `new` was promised handles.
         handles.iter().map(|&handle| unsafe { Ref::from_handle(handle) }).collect()
     }
 
     /// The objects, of which there must be some.
-    pub fn some<T: Kind>(&self) -> Result<Vec<Ref<T>>> {
+    pub fn some<T: HandleType>(&self) -> Result<Vec<Ref<T>>> {
         self.0.some(CL_INVALID_VALUE)?;
         self.get()
     }

@@ -6,7 +6,7 @@ use std::ptr;
 
 use opencl_sys::*;
 
-use super::{Kind, Ref};
+use super::{HandleType, Ref};
 use crate::Result;
 
 /// Runs `body` so that no panic crosses into C.
@@ -45,14 +45,14 @@ impl Created for *mut c_void {
     }
 }
 
-impl<T: Kind> Created for Ref<T> {
+impl<T: HandleType> Created for Ref<T> {
     fn into_c(self) -> (*mut c_void, cl_int) {
         (self.hand_over(), CL_SUCCESS)
     }
 }
 
 /// An object that is returned even after a failure, because it holds the log.
-impl<T: Kind> Created for (Ref<T>, Result) {
+impl<T: HandleType> Created for (Ref<T>, Result) {
     fn into_c(self) -> (*mut c_void, cl_int) {
         (self.0.hand_over(), self.1.err().unwrap_or(CL_SUCCESS))
     }

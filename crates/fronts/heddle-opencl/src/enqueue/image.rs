@@ -10,7 +10,7 @@ use super::{Events, transfer};
 use crate::boundary::Ref;
 use crate::buffer::Buffer;
 use crate::image::Image;
-use crate::image::layout::Shape;
+use crate::image::layout::ImageShape;
 use crate::queue::Queue;
 use crate::{Result, require};
 
@@ -49,7 +49,7 @@ fn in_buffer(
     offset: usize,
 ) -> Result<Pitched> {
     let layout = image.view().layout.of_region(region, [0, 0]).ok_or(CL_INVALID_VALUE)?;
-    let is_its_own = layout.shape == Shape::Buffer && image.parent() == Some(buffer);
+    let is_its_own = layout.shape == ImageShape::Buffer && image.parent() == Some(buffer);
     require(!is_its_own, CL_INVALID_MEM_OBJECT)?;
     Ok(layout.at(transfer::locate(queue, buffer, offset, layout.bytes())?))
 }

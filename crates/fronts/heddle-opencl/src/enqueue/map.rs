@@ -1,5 +1,5 @@
-//! Maps and migrations. These only take their turn, unless an image is stored with other
-//! pitches than the host is told: many programs assume those, so such a map is a copy.
+//! Maps and migrations. Host and device share memory, so these usually move no data. The exception
+//! is an image that is stored with padding: many programs assume tight rows, so its map is a copy.
 
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -29,7 +29,7 @@ impl Mapping {
         Mapping { start, on_map: Work::none(), on_unmap: Work::none() }
     }
 
-    /// Both kinds of work must be made to keep the image.
+    /// The caller must keep the image alive until both `on_map` and `on_unmap` have run.
     fn by_copy(image: &Image, texels: Pitched, region: [usize; 3], flags: u64) -> Result<Mapping> {
         let whole = &image.view().layout;
         let layout = whole.of_region(region, [whole.row_pitch, whole.stated_slice_pitch()]);

@@ -29,7 +29,7 @@ impl Events {
         Events { after, result }
     }
 
-    /// Checks the wait list, which leaves nothing about the events that can go wrong.
+    /// Checks the wait list now, so that the command cannot be refused for it after submission.
     fn command(self, queue: &Ref<Queue>, kind: cl_command_type) -> Result<Command<'_>> {
         let events = self.after.get::<Event>().map_err(|_| CL_INVALID_EVENT_WAIT_LIST)?;
         Ok(Command { queue, kind, after: progress_of(queue, &events)?, result: self.result })

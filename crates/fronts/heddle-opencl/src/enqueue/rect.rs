@@ -56,7 +56,8 @@ impl Rect {
     }
 }
 
-/// Whether two boxes of one extent share a byte. The rows of each ascend, so they can be merged.
+/// Whether two boxes of one extent share a byte. The rows of each lie at ascending addresses, so
+/// one walk through both lists of rows is enough.
 pub(super) fn overlap(first: Pitched, second: Pitched, [width, rows, slices]: [usize; 3]) -> bool {
     let starts = |of: Pitched| {
         let start =

@@ -17,8 +17,10 @@ pub type Free = Option<unsafe extern "C" fn(cl_command_queue, u32, *mut *mut c_v
 /// Refuses a range that starts in an allocation and runs past its end. Other addresses are the
 /// host's own.
 fn check_range(queue: &Queue, start: *const c_void, size: usize) -> Result {
-    let end = lock(&queue.context.shared).find(start.addr()).map(|(first, size, _)| first + size);
-    require(!start.is_null() && end.is_none_or(|end| size <= end - start.addr()), CL_INVALID_VALUE)
+    require(
+        !start.is_null() && !queue.context.overruns_shared(start.addr(), size),
+        CL_INVALID_VALUE,
+    )
 }
 
 pub fn free(

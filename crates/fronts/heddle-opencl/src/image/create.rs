@@ -6,7 +6,7 @@ use heddle_runtime::{Queue, QueueOptions, Work};
 use opencl_sys::*;
 
 use super::format::ImageFormat;
-use super::layout::{Layout, Shape};
+use super::layout::{ImageShape, Layout};
 use super::view::View;
 use crate::boundary::{Param, Properties, Ref};
 use crate::context::Context;
@@ -33,7 +33,7 @@ pub unsafe fn with_properties(
     let name = name.ok_or(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
     let is_plain = |given: &&cl_image_desc| given.num_mip_levels == 0 && given.num_samples == 0;
     let description = description.filter(is_plain).ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?;
-    let shape = Shape::from_code(description.image_type).ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?;
+    let shape = ImageShape::from_code(description.image_type).ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?;
     let format = ImageFormat::new(name.image_channel_order, name.image_channel_data_type, shape)?;
     // SAFETY: a valid description holds a handle or null.
     let parent = unsafe { Option::<Ref<MemObject>>::from_c(description.buffer) }
@@ -48,7 +48,7 @@ pub unsafe fn with_properties(
         let part = MemObject::part(parent, flags, 0, stored.bytes());
         (part.map_err(|_| CL_INVALID_IMAGE_SIZE)?, stored)
     } else {
-        require(shape != Shape::Buffer, CL_INVALID_IMAGE_DESCRIPTOR)?;
+        require(shape != ImageShape::Buffer, CL_INVALID_IMAGE_DESCRIPTOR)?;
         // These two flags ask for maps that copy nothing.
         let is_for_maps = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR) != 0;
         let stored = if is_for_maps { layout } else { layout.for_kernels() };
@@ -69,7 +69,7 @@ pub unsafe fn with_properties(
 }
 
 fn lay_out(
-    shape: Shape,
+    shape: ImageShape,
     format: ImageFormat,
     description: &cl_image_desc,
     parent: Option<&MemObject>,
@@ -80,7 +80,7 @@ fn lay_out(
     let slice_pitch = if shape.has_slices() { image_slice_pitch } else { 0 };
     let pitches = match parent.map(|parent| &parent.view) {
         Some(Some(view)) if row_pitch == 0 => [view.layout.row_pitch, 0],
-        Some(None) if shape == Shape::Buffer => [0, 0],
+        Some(None) if shape == ImageShape::Buffer => [0, 0],
         _ => [row_pitch, slice_pitch],
     };
     require(
@@ -99,11 +99,17 @@ fn lay_out(
 /// How an image of this format and layout lies in its parent, if it may be made from it.
 fn layout_in(parent: &MemObject, format: ImageFormat, layout: Layout) -> Result<Layout> {
     let Some(view) = &parent.view else {
-        require(matches!(layout.shape, Shape::Buffer | Shape::Plane), CL_INVALID_IMAGE_DESCRIPTOR)?;
+        require(
+            matches!(layout.shape, ImageShape::Buffer | ImageShape::Plane),
+            CL_INVALID_IMAGE_DESCRIPTOR,
+        )?;
         return Ok(layout);
     };
     require(format.may_view(view.format), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
-    require(layout.shape == Shape::Plane && layout == view.layout, CL_INVALID_IMAGE_DESCRIPTOR)?;
+    require(
+        layout.shape == ImageShape::Plane && layout == view.layout,
+        CL_INVALID_IMAGE_DESCRIPTOR,
+    )?;
     Ok(view.stored)
 }
 
@@ -131,7 +137,7 @@ pub unsafe fn flat(
     row_pitch: usize,
     host: *mut c_void,
 ) -> Result<Ref<MemObject>> {
-    let description = describe(Shape::Plane, [width, height, 1], [row_pitch, 0]);
+    let description = describe(ImageShape::Plane, [width, height, 1], [row_pitch, 0]);
     // SAFETY: the caller makes the same promise.
     unsafe { plain(context, flags, format, &description, host) }.map_err(without_description)
 }
@@ -151,12 +157,13 @@ pub unsafe fn volume(
     host: *mut c_void,
 ) -> Result<Ref<MemObject>> {
     require(depth > 1, CL_INVALID_IMAGE_SIZE)?;
-    let description = describe(Shape::Volume, [width, height, depth], [row_pitch, slice_pitch]);
+    let description =
+        describe(ImageShape::Volume, [width, height, depth], [row_pitch, slice_pitch]);
     // SAFETY: the caller makes the same promise.
     unsafe { plain(context, flags, format, &description, host) }.map_err(without_description)
 }
 
-fn describe(shape: Shape, size: [usize; 3], pitches: [usize; 2]) -> cl_image_desc {
+fn describe(shape: ImageShape, size: [usize; 3], pitches: [usize; 2]) -> cl_image_desc {
     cl_image_desc {
         image_type: shape.code(),
         image_width: size[0],

@@ -3,7 +3,7 @@
 use heddle_ir::image::{Encoding, Format, Order};
 use opencl_sys::*;
 
-use super::layout::Shape;
+use super::layout::ImageShape;
 use crate::{Result, require};
 
 const ORDERS: [(cl_channel_order, Order); 14] = [
@@ -59,7 +59,7 @@ impl ImageFormat {
     pub fn new(
         order: cl_channel_order,
         channel_type: cl_channel_type,
-        shape: Shape,
+        shape: ImageShape,
     ) -> Result<Self> {
         let (stored_order, encoding) = (look_up(&ORDERS, order), look_up(&TYPES, channel_type));
         let is_valid = match channel_type {
@@ -79,7 +79,7 @@ impl ImageFormat {
         let is_supported = match order {
             CL_INTENSITY | CL_LUMINANCE => !encoding.is_integer(),
             CL_DEPTH => {
-                matches!(shape, Shape::Plane | Shape::Planes)
+                matches!(shape, ImageShape::Plane | ImageShape::Planes)
                     && matches!(encoding, Encoding::Unorm16 | Encoding::Float)
             }
             _ if is_srgb => encoding == Encoding::Unorm8,
@@ -89,7 +89,7 @@ impl ImageFormat {
         Ok(ImageFormat { order, channel_type, stored })
     }
 
-    pub fn all(shape: Shape) -> impl Iterator<Item = ImageFormat> {
+    pub fn all(shape: ImageShape) -> impl Iterator<Item = ImageFormat> {
         let with = move |(order, _)| TYPES.map(|(name, _)| ImageFormat::new(order, name, shape));
         ORDERS.into_iter().flat_map(with).flatten()
     }

@@ -17,7 +17,7 @@ const CROWDED_STEP: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 #[repr(u32)]
-pub enum Shape {
+pub enum ImageShape {
     Line = CL_MEM_OBJECT_IMAGE1D,
     Buffer = CL_MEM_OBJECT_IMAGE1D_BUFFER,
     Lines = CL_MEM_OBJECT_IMAGE1D_ARRAY,
@@ -26,9 +26,9 @@ pub enum Shape {
     Volume = CL_MEM_OBJECT_IMAGE3D,
 }
 
-impl Shape {
-    pub fn from_code(code: cl_mem_object_type) -> Option<Shape> {
-        use Shape::*;
+impl ImageShape {
+    pub fn from_code(code: cl_mem_object_type) -> Option<ImageShape> {
+        use ImageShape::*;
         [Line, Buffer, Lines, Plane, Planes, Volume].into_iter().find(|shape| shape.code() == code)
     }
 
@@ -37,15 +37,15 @@ impl Shape {
     }
 
     pub fn has_rows(self) -> bool {
-        matches!(self, Shape::Plane | Shape::Planes | Shape::Volume)
+        matches!(self, ImageShape::Plane | ImageShape::Planes | ImageShape::Volume)
     }
 
     pub fn has_slices(self) -> bool {
-        self.is_array() || self == Shape::Volume
+        self.is_array() || self == ImageShape::Volume
     }
 
     pub fn is_array(self) -> bool {
-        matches!(self, Shape::Lines | Shape::Planes)
+        matches!(self, ImageShape::Lines | ImageShape::Planes)
     }
 
     /// The width, height and slices that a description asks for.
@@ -53,12 +53,12 @@ impl Shape {
         let &cl_image_desc { image_width: width, image_height: height, .. } = description;
         let (depth, layers) = (description.image_depth, description.image_array_size);
         let (size, limits) = match self {
-            Shape::Buffer => ([width, 1, 1], [MAX_BUFFER_TEXELS, 1, 1]),
-            Shape::Line => ([width, 1, 1], [MAX_SIDE, 1, 1]),
-            Shape::Lines => ([width, 1, layers], [MAX_SIDE, 1, MAX_SLICES]),
-            Shape::Plane => ([width, height, 1], [MAX_SIDE, MAX_SIDE, 1]),
-            Shape::Planes => ([width, height, layers], [MAX_SIDE, MAX_SIDE, MAX_SLICES]),
-            Shape::Volume => ([width, height, depth], [MAX_SLICES; 3]),
+            ImageShape::Buffer => ([width, 1, 1], [MAX_BUFFER_TEXELS, 1, 1]),
+            ImageShape::Line => ([width, 1, 1], [MAX_SIDE, 1, 1]),
+            ImageShape::Lines => ([width, 1, layers], [MAX_SIDE, 1, MAX_SLICES]),
+            ImageShape::Plane => ([width, height, 1], [MAX_SIDE, MAX_SIDE, 1]),
+            ImageShape::Planes => ([width, height, layers], [MAX_SIDE, MAX_SIDE, MAX_SLICES]),
+            ImageShape::Volume => ([width, height, depth], [MAX_SLICES; 3]),
         };
         let fits = |axis: usize| (1..=limits[axis]).contains(&size[axis]);
         require((0..3).all(fits), CL_INVALID_IMAGE_SIZE)?;
@@ -68,14 +68,14 @@ impl Shape {
     /// Turns a command's origin or region into texels, rows and slices, and back. Commands name
     /// the layers of a 1D array second, but its layers are slices.
     fn in_slices(self, [x, y, z]: [usize; 3]) -> [usize; 3] {
-        if self == Shape::Lines { [x, z, y] } else { [x, y, z] }
+        if self == ImageShape::Lines { [x, z, y] } else { [x, y, z] }
     }
 }
 
 /// Texels in memory: those of an image, or those that a command reads or writes elsewhere.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Layout {
-    pub shape: Shape,
+    pub shape: ImageShape,
     pub texel_bytes: usize,
     /// The width, the height, and the depth or the number of layers. None is zero.
     pub size: [usize; 3],
@@ -87,7 +87,7 @@ impl Layout {
     /// A pitch of zero asks for the tightest. `None` if one is too small, or too large for any
     /// memory. The size must be within the shape's limits.
     pub fn new(
-        shape: Shape,
+        shape: ImageShape,
         texel_bytes: usize,
         size: [usize; 3],
         [row_pitch, slice_pitch]: [usize; 2],

@@ -10,7 +10,7 @@ use std::ops::Deref;
 use opencl_sys::*;
 
 use self::format::ImageFormat;
-use self::layout::Shape;
+use self::layout::ImageShape;
 use self::view::View;
 use crate::boundary::{Answer, Param, Ref};
 use crate::context::Context;
@@ -56,7 +56,7 @@ pub fn info(image: Image, query: cl_image_info, answer: Answer) -> Result {
         CL_IMAGE_SLICE_PITCH => answer.size(layout.stated_slice_pitch()),
         CL_IMAGE_WIDTH => answer.size(width),
         CL_IMAGE_HEIGHT => answer.size(only_if(shape.has_rows(), height)),
-        CL_IMAGE_DEPTH => answer.size(only_if(shape == Shape::Volume, slices)),
+        CL_IMAGE_DEPTH => answer.size(only_if(shape == ImageShape::Volume, slices)),
         CL_IMAGE_ARRAY_SIZE => answer.size(only_if(shape.is_array(), slices)),
         CL_IMAGE_BUFFER => answer.optional(image.parent()),
         CL_IMAGE_NUM_MIP_LEVELS | CL_IMAGE_NUM_SAMPLES => answer.uint(0),
@@ -77,7 +77,7 @@ pub unsafe fn formats(
     count: *mut cl_uint,
 ) -> Result {
     check_flags(flags & !CL_MEM_KERNEL_READ_AND_WRITE)?;
-    let shape = Shape::from_code(kind).ok_or(CL_INVALID_VALUE)?;
+    let shape = ImageShape::from_code(kind).ok_or(CL_INVALID_VALUE)?;
     require(capacity > 0 || formats.is_null(), CL_INVALID_VALUE)?;
     let all: Vec<_> = ImageFormat::all(shape).map(ImageFormat::name).collect();
     // SAFETY: the caller promises both places.
