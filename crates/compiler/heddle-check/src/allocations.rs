@@ -1,4 +1,4 @@
-//! The global memory that exists, and that which lately did.
+//! The allocations of global memory: those that are live, and those that were freed lately.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
@@ -62,7 +62,7 @@ pub fn free(range: Range<u64>, keeper: Keeper) {
     GENERATION.fetch_add(1, Relaxed);
 }
 
-/// Even the smallest allocation takes room.
+/// What an allocation counts for in the quarantine. The overhead bounds the number of small ones.
 fn weight(range: &Range<u64>) -> u64 {
     range.end - range.start + 1024
 }

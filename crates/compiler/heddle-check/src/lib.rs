@@ -14,15 +14,11 @@ pub mod images;
 mod instrument;
 pub mod session;
 mod sites;
+mod sync;
 mod watch;
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use finding::{Finding, Kind, Side};
 pub use instrument::instrument;
 pub use sites::Sites;
+use sync::lock;
 pub use watch::{Observer, Watch, host_function};
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

@@ -4,6 +4,7 @@
 //! instead. An operation on an image asks for the image in the same way. Barriers and warp
 //! operations have a hook on either side.
 
+mod hook_call;
 mod notes;
 mod survey;
 mod unset;
@@ -16,6 +17,7 @@ use heddle_ir::{
     Terminator, Type, Value, WarpOp, source_name,
 };
 
+use self::hook_call::call;
 use self::notes::{Noted, Notes};
 use self::survey::Survey;
 use crate::sites::{
@@ -103,13 +105,7 @@ fn publishes(op: &Op) -> bool {
     }
 }
 
-fn call(builder: &mut Builder, hook: &str, result: Type, operands: &[Value]) -> Value {
-    let op = Op::CallHost(format!("__heddle_host_check_{hook}").into());
-    // No loop waits for what a hook returns.
-    builder.push_with(op, result, operands, Flags::ISOLATED)
-}
-
-/// Has the first work-item tell of its group and of the local objects, before any other starts.
+/// Makes the first work-item report the group's id and local objects, before any other starts.
 fn announce_groups(module: &mut Module, kernel: &Kernel, sites: &mut Sites) {
     let mut variables = local_variables(module, kernel.function);
     variables.sort_by_key(|&global| module.globals[global].size > 0);
@@ -297,7 +293,8 @@ impl Instrumenter<'_> {
         self.hook("depart", Type::VOID, &[]);
     }
 
-    /// Checks a read as the source states it, where the loads that are left would not do that.
+    /// Checks the whole of a read in the source, if optimization has narrowed or removed its loads,
+    /// or if some part of it must have been written.
     fn noted_read(&mut self, pointer: Value, noted: &Noted) {
         let function = &*self.builder.function;
         let needed =
@@ -390,7 +387,7 @@ impl Instrumenter<'_> {
             Op::MemCopy => vec![(args[1], false), (args[0], true)],
             _ => vec![(args[0], true)],
         };
-        // Two copies from one place are taken to store the same.
+        // The source's address stands for the value, so two copies from one place do not race.
         let stored = self.bits_of(args[1]);
         for (pointer, writes) in ends {
             let site = AccessSite { may_be_unset: true, ..AccessSite::plain(writes) };

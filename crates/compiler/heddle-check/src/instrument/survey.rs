@@ -107,9 +107,9 @@ impl Survey {
         guesses
     }
 
-    /// A load may be compared in any way. An update must be compared for equality, as a ticket is
-    /// with the last number, for other comparisons mostly guard an index. The comparison may also
-    /// be left to whoever reads the result from local memory.
+    /// An atomic load counts if its result reaches any comparison. An atomic update counts only
+    /// with a test for equality, as in `ticket == n - 1`, since other tests mostly guard an index.
+    /// A store to local memory counts as a comparison, which its reader may make.
     fn find_tested(&self, function: &Function) -> EntitySet<Value> {
         let insts = function.insts();
         let compared_by = |counts: fn(IntCmp) -> bool| {

@@ -11,7 +11,7 @@ use heddle_ir::{
     Product, Query, SecondaryMap, Terminator, Type, Value, WarpOp,
 };
 
-use super::call;
+use super::hook_call::call;
 use super::survey::Survey;
 use crate::sites::{COMPUTED, PASSING_PLACES};
 
@@ -70,7 +70,7 @@ struct Follower<'a> {
     survey: &'a Survey,
     doubtful: EntitySet<Value>,
     doubts: SecondaryMap<Value, Option<Doubt>>,
-    /// Those of the latest matrix product's results.
+    /// The doubts of the latest matrix product's results.
     sums: Vec<Doubt>,
 }
 

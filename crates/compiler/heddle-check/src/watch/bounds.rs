@@ -7,9 +7,7 @@ use std::ops::Range;
 
 use heddle_ir::Space;
 
-use super::Watch;
-use super::hooks::stack_position;
-use super::worker::Request;
+use super::{SiteId, Watch};
 use crate::Kind;
 use crate::allocations;
 use crate::arrays::Arrays;
@@ -18,12 +16,24 @@ use crate::sites::{AccessSite, Base};
 /// How many allocations are remembered.
 const RECENT: usize = 8;
 
+/// An access that a work-item is about to make.
+pub struct AccessRequest {
+    pub item: u32,
+    pub site: SiteId,
+    /// The pointer from which the address was computed.
+    pub base: u64,
+    pub range: Range<u64>,
+    /// The bits that a store writes.
+    pub stored: u64,
+}
+
 pub struct Bounds {
     workspace: Range<u64>,
     /// The group's objects in local memory, each with its index in `Sites::local_objects`.
     pub locals: Vec<(Range<u64>, usize)>,
     arrays: Arrays,
-    /// Arrays, and allocations without any that were live in `generation`.
+    /// The objects that were found lately: declared arrays, and allocations that hold none. Valid
+    /// until `allocations::generation` moves on from `generation`.
     recent: Vec<Range<u64>>,
     generation: u64,
 }
@@ -38,6 +48,12 @@ pub enum Breach {
     Outside(Owner),
     Freed(Owner),
     Nowhere,
+}
+
+#[inline(always)]
+fn stack_position() -> u64 {
+    let marker = 0u8;
+    std::hint::black_box(&raw const marker) as u64
 }
 
 fn holds(object: &Range<u64>, access: &Range<u64>) -> bool {
@@ -56,7 +72,7 @@ impl Bounds {
 
     pub fn judge(
         &mut self,
-        request: &Request,
+        request: &AccessRequest,
         site: AccessSite,
         stack_top: u64,
     ) -> Result<Owner, Breach> {
@@ -161,7 +177,7 @@ impl Breach {
         if matches!(self, Breach::Freed(_)) { Kind::UseAfterFree } else { Kind::OutOfRange }
     }
 
-    pub fn describe(&self, request: &Request, watch: &Watch) -> String {
+    pub fn describe(&self, request: &AccessRequest, watch: &Watch) -> String {
         let Range { start, end } = request.range;
         match self {
             Breach::Outside(owner) | Breach::Freed(owner) => owner.describe(&request.range, watch),

@@ -3,13 +3,15 @@
 use std::cell::RefCell;
 use std::ffi::c_void;
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU8;
 
 use heddle_ir::abi::MEMORY_ALIGN;
 use heddle_ir::image::MOST_OPERANDS;
 
-use super::texels;
-use super::worker::{Request, Worker};
+use super::bounds::AccessRequest;
+use super::worker::Worker;
+use super::{Watch, texels};
 use crate::{allocations, lock};
 
 thread_local! {
@@ -18,7 +20,17 @@ thread_local! {
 
 /// Follows the groups that run in one workspace. They may stop in the middle, and go on later on
 /// another thread.
-pub struct Observer(pub(super) Option<Box<Worker>>);
+pub struct Observer(Option<Box<Worker>>);
+
+impl Watch {
+    /// For the groups whose arguments and group memory `workspace` holds, and whose stack lies
+    /// below `stack_top`.
+    pub fn observer(self: &Arc<Self>, workspace: Range<u64>, stack_top: u64) -> Observer {
+        let mut worker = Box::new(Worker::new(self.clone(), workspace));
+        worker.stack_top = stack_top;
+        Observer(Some(worker))
+    }
+}
 
 impl Observer {
     /// Watches the groups that `run` calls or resumes.
@@ -37,12 +49,6 @@ impl Observer {
             worker.end_group();
         }
     }
-}
-
-#[inline(always)]
-pub fn stack_position() -> u64 {
-    let marker = 0u8;
-    std::hint::black_box(&raw const marker) as u64
 }
 
 fn on_worker<T>(action: impl FnOnce(&mut Worker) -> T) -> Option<T> {
@@ -91,26 +97,26 @@ extern "C" fn local(address: u64, object: u64) {
 
 /// Where refused accesses go. Reads have a half of their own, which stays zero.
 #[repr(align(4096))]
-struct Scratch([[AtomicU8; MEMORY_ALIGN]; 2]);
+struct Sink([[AtomicU8; MEMORY_ALIGN]; 2]);
 
-static SCRATCH: Scratch = Scratch([const { [const { AtomicU8::new(0) }; MEMORY_ALIGN] }; 2]);
+static SINK: Sink = Sink([const { [const { AtomicU8::new(0) }; MEMORY_ALIGN] }; 2]);
 
 extern "C" fn access(item: u64, site: u64, base: u64, address: u64, size: u64, stored: u64) -> u64 {
     let range = span(address, size);
-    let request = Request { item: item as u32, site: site as u32, base, range, stored };
+    let request = AccessRequest { item: item as u32, site: site as u32, base, range, stored };
     match on_worker(|worker| worker.access(&request)) {
-        Some(Err(refused)) => SCRATCH.0[usize::from(refused.writes)].as_ptr() as u64,
+        Some(Err(refused)) => SINK.0[usize::from(refused.writes)].as_ptr() as u64,
         _ => address,
     }
 }
 
 extern "C" fn read(item: u64, site: u64, base: u64, address: u64, size: u64, needs_value: u64) {
     let range = span(address, size);
-    let request = Request { item: item as u32, site: site as u32, base, range, stored: 0 };
+    let request = AccessRequest { item: item as u32, site: site as u32, base, range, stored: 0 };
     on_worker(|worker| worker.read(&request, needs_value != 0));
 }
 
-/// Gives the image to use. In place of a bad one that is a descriptor of zeros, which has no texels.
+/// Gives the image to use. A bad one is replaced by a descriptor of zeros, which has no texels.
 extern "C" fn image(
     item: u64,
     site: u64,
@@ -126,7 +132,7 @@ extern "C" fn image(
 ) -> u64 {
     let operands: [u32; MOST_OPERANDS] = [a, b, c, d, e, f, g, h];
     match on_worker(|worker| texels::follow(worker, item as u32, site as u32, handle, &operands)) {
-        Some(false) => SCRATCH.0[0].as_ptr() as u64,
+        Some(false) => SINK.0[0].as_ptr() as u64,
         _ => handle,
     }
 }

@@ -14,7 +14,7 @@ use crate::Kind;
 use crate::sites::Role;
 
 #[derive(Clone, Copy, Default)]
-struct Item {
+struct Attendance {
     /// Where it waits, and for which lanes, until that meeting is judged.
     waiting: Option<(SiteId, u32)>,
     has_arrived: bool,
@@ -22,14 +22,15 @@ struct Item {
     /// A barrier that went ahead without it, and a work-item that was there. Unless it was on its
     /// way to return, that was wrong.
     skipped: Option<(Who, SiteId)>,
-    /// The latest warp operation that named it in vain, and a work-item that was there.
+    /// The latest warp operation whose mask named it but which it did not join, and
+    /// a work-item that was there.
     missed: Option<(u32, SiteId)>,
 }
 
 pub struct Meetings {
     first: Who,
     warp_size: u32,
-    items: Vec<Item>,
+    items: Vec<Attendance>,
     /// The barrier that was judged last, and a work-item that was there.
     latest_barrier: Option<(Who, SiteId)>,
 }
@@ -39,7 +40,7 @@ impl Meetings {
         Meetings {
             first,
             warp_size: watch.kernel().warp_size,
-            items: vec![Item::default(); size as usize],
+            items: vec![Attendance::default(); size as usize],
             latest_barrier: None,
         }
     }

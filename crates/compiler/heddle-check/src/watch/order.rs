@@ -12,8 +12,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::Who;
 use super::shadow::Stamp;
-use super::{Watch, Who};
 
 /// For each place, how many of its releases have been acquired. Copies share their storage.
 #[derive(Clone, Default)]
@@ -67,7 +67,7 @@ fn raise_all(times: &mut [u32], others: &[u32]) {
 }
 
 #[derive(Clone, Default)]
-struct Item {
+struct ItemOrder {
     /// The time of its latest fence since it last waited for others, or zero.
     fenced_at: u32,
     /// Whether it has made a fence, or has waited for a work-item that has.
@@ -88,7 +88,7 @@ pub struct Past {
     times: Vec<u32>,
     acquired: Acquired,
     follows_fence: bool,
-    /// The latest `Item::group` that was taken in. Neighbours mostly share theirs.
+    /// The latest `ItemOrder::group` that was taken in. Neighbours mostly share theirs.
     included: Option<Times>,
 }
 
@@ -108,18 +108,18 @@ pub struct Order {
     warp_size: u32,
     clock: NonZeroU32,
     last_barrier: u32,
-    items: Vec<Item>,
+    items: Vec<ItemOrder>,
 }
 
 impl Order {
-    pub fn new(first: Who, size: u32, watch: &Watch) -> Order {
+    pub fn new(first: Who, size: u32, full_group: u32, warp_size: u32) -> Order {
         Order {
             first,
-            full_group: watch.full_group(),
-            warp_size: watch.kernel().warp_size,
+            full_group,
+            warp_size,
             clock: NonZeroU32::MIN,
             last_barrier: 0,
-            items: vec![Item::default(); size as usize],
+            items: vec![ItemOrder::default(); size as usize],
         }
     }
 
@@ -136,7 +136,7 @@ impl Order {
         self.clock.get()
     }
 
-    /// The order that needs no releases.
+    /// Whether program order or a barrier of any kind puts `earlier` first.
     pub fn precedes_in_group(&self, earlier: &Stamp, item: u32) -> bool {
         let (other, time) = (earlier.who.wrapping_sub(self.first), earlier.time.get());
         let by_warp_barrier = || {
@@ -174,7 +174,7 @@ impl Order {
 
     pub fn barrier(&mut self) {
         self.last_barrier = self.tick();
-        let mut all = Item::default();
+        let mut all = ItemOrder::default();
         for item in &self.items {
             all.acquired.join(&item.acquired);
             all.follows_fence |= item.follows_fence;
@@ -185,7 +185,7 @@ impl Order {
     /// Orders the work-items of one warp that `party` lists.
     pub fn warp_barrier(&mut self, party: &[u32]) {
         let now = self.tick();
-        let (mut lanes, mut all) = ([0; 32], Item::default());
+        let (mut lanes, mut all) = ([0; 32], ItemOrder::default());
         for &member in party {
             let item = &self.items[member as usize];
             if let Some(known) = &item.lanes {
@@ -237,7 +237,12 @@ impl Order {
     /// Puts work-items that have contributed to a past after all of it.
     pub fn follow(&mut self, party: &[u32], past: Past) {
         let Past { times, acquired, follows_fence, .. } = past;
-        let all = Item { acquired, follows_fence, group: Some(times.into()), ..Item::default() };
+        let all = ItemOrder {
+            acquired,
+            follows_fence,
+            group: Some(times.into()),
+            ..ItemOrder::default()
+        };
         party.iter().for_each(|&member| self.items[member as usize] = all.clone());
     }
 

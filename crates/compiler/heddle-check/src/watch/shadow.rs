@@ -57,8 +57,9 @@ pub struct Shadow {
     pages: FxHashMap<u64, Page>,
 }
 
+/// What the cells that an access touches say about it.
 #[derive(Default)]
-pub struct Verdict {
+pub struct CellHistory {
     /// An earlier access that this one races with.
     pub rival: Option<Stamp>,
     pub was_unwritten: bool,
@@ -118,18 +119,18 @@ impl Shadow {
         stored: u64,
         use_at: impl Fn(SiteId) -> Use,
         is_before: impl Fn(&Stamp) -> bool,
-    ) -> Verdict {
+    ) -> CellHistory {
         let this = use_at(stamp.site);
         let value = (stored.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32 & !AGREED;
         let races =
             |earlier: &Stamp| use_at(earlier.site).clashes_with(this) && !is_before(earlier);
-        let mut verdict = Verdict::default();
+        let mut history = CellHistory::default();
         self.for_each_cell(range, |page, cell| {
             let write = page.writes.get(cell).copied().flatten();
             let others = page.others.each_ref().map(|list| list.get(cell).copied().flatten());
             let is_plain_write = this.writes && !this.is_atomic;
             let rival_write = write.filter(|write| races(&write.stamp));
-            verdict.was_unwritten |= write.is_none();
+            history.was_unwritten |= write.is_none();
 
             if let Some(agreeing) =
                 rival_write.filter(|w| is_plain_write && w.value & !AGREED == value)
@@ -140,7 +141,7 @@ impl Shadow {
             let rival_write = rival_write.filter(|write| this.writes || write.value & AGREED == 0);
             let rival =
                 rival_write.map(|write| write.stamp).or(others.into_iter().flatten().find(races));
-            verdict.rival = verdict.rival.or(rival);
+            history.rival = history.rival.or(rival);
 
             if is_plain_write || this.writes && write.is_none() {
                 page.set_write(cell, Write { stamp, value });
@@ -153,7 +154,7 @@ impl Shadow {
                 *entry(&mut page.others[usize::from(second)], cells, cell) = Some(stamp);
             }
         });
-        verdict
+        history
     }
 
     fn for_each_cell(

@@ -3,8 +3,9 @@
 use heddle_image::{Texels, perform};
 
 use super::SiteId;
+use super::bounds::AccessRequest;
 use super::sampling::ImageAccess;
-use super::worker::{Request, Worker};
+use super::worker::Worker;
 use crate::sites::{AccessSite, Role};
 use crate::{Kind, images};
 
@@ -51,7 +52,8 @@ pub fn follow(worker: &mut Worker, item: u32, site: SiteId, handle: u64, operand
     perform(at.op, &image, operands, &mut rehearsal);
     rehearsal.touched.into_iter().all(|(place, address)| {
         let range = address..address + u64::from(image.texel_bytes);
-        let request = Request { item, site, base: image.texels, range, stored: rehearsal.stored };
+        let request =
+            AccessRequest { item, site, base: image.texels, range, stored: rehearsal.stored };
         worker.access_named(&request, Some(&|| access.texel(place))).is_ok()
     })
 }

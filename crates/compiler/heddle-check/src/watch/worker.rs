@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use heddle_ir::Arrival;
 
-use super::bounds::{Bounds, Owner};
+use super::bounds::{AccessRequest, Bounds, Owner};
 use super::meetings::Meetings;
 use super::numbered::NumberedBarriers;
 use super::order::{Order, Releases};
-use super::shadow::{Shadow, Stamp, Use, Verdict};
+use super::shadow::{CellHistory, Shadow, Stamp, Use};
 use super::sightings::Sightings;
 use super::unset::{Origin, Unset};
 use super::{SiteId, Watch, Who};
@@ -29,22 +29,11 @@ pub struct Worker {
     local_memory: Shadow,
 }
 
-/// An access that a work-item is about to make.
-pub struct Request {
-    pub item: u32,
-    pub site: SiteId,
-    /// The pointer from which the address was computed.
-    pub base: u64,
-    pub range: Range<u64>,
-    /// The bits that a store writes.
-    pub stored: u64,
-}
-
 impl Worker {
     pub fn new(watch: Arc<Watch>, workspace: Range<u64>) -> Worker {
         Worker {
             stack_top: 0,
-            order: Order::new(0, 0, &watch),
+            order: Order::new(0, 0, watch.full_group(), watch.kernel().warp_size),
             bounds: Bounds::new(workspace, watch.arrays.clone()),
             meetings: Meetings::new(0, 0, &watch),
             numbered: NumberedBarriers::new(0, watch.kernel().warp_size),
@@ -61,9 +50,10 @@ impl Worker {
         let number = (id[2] * height + id[1]) * width + id[0];
         let first = (number as Who).wrapping_mul(self.watch.full_group());
         let size = self.watch.group_size(id).iter().product::<u64>() as u32;
-        self.order = Order::new(first, size, &self.watch);
+        let warp_size = self.watch.kernel().warp_size;
+        self.order = Order::new(first, size, self.watch.full_group(), warp_size);
         self.meetings = Meetings::new(first, size, &self.watch);
-        self.numbered = NumberedBarriers::new(size, self.watch.kernel().warp_size);
+        self.numbered = NumberedBarriers::new(size, warp_size);
         (self.unset, self.sightings) = Default::default();
         self.bounds.locals.clear();
         self.local_memory.clear();
@@ -119,7 +109,7 @@ impl Worker {
     }
 
     /// Finds the object that an access is in. If it leaves the object, that is reported.
-    fn owner(&mut self, request: &Request, site: AccessSite) -> Option<Owner> {
+    fn owner(&mut self, request: &AccessRequest, site: AccessSite) -> Option<Owner> {
         let (watch, this) = (&*self.watch, (self.order.who(request.item), request.site));
         self.meetings.note_progress(request.item, request.site);
         if request.range.is_empty() {
@@ -134,7 +124,7 @@ impl Worker {
     }
 
     /// Checks a read as a whole. Those of its parts that are used follow as accesses.
-    pub fn read(&mut self, request: &Request, must_have_a_value: bool) {
+    pub fn read(&mut self, request: &AccessRequest, must_have_a_value: bool) {
         let Role::Access(site) = self.watch.site(request.site).role else { return };
         if let Some(owner @ Owner::Local(..)) = self.owner(request, site)
             && must_have_a_value
@@ -147,14 +137,14 @@ impl Worker {
     }
 
     /// Checks and records an access. One that must not be made gives its site back.
-    pub fn access(&mut self, request: &Request) -> Result<(), AccessSite> {
+    pub fn access(&mut self, request: &AccessRequest) -> Result<(), AccessSite> {
         self.access_named(request, None)
     }
 
-    /// `name` says what a race is for, if it has better words than bytes and offsets.
+    /// `name` describes the place of a race, such as a texel, in place of bytes and offsets.
     pub fn access_named(
         &mut self,
-        request: &Request,
+        request: &AccessRequest,
         name: Option<&dyn Fn() -> String>,
     ) -> Result<(), AccessSite> {
         let Role::Access(site) = self.watch.site(request.site).role else { return Ok(()) };
@@ -170,7 +160,7 @@ impl Worker {
         }
 
         let is_local = matches!(owner, Owner::Local(..));
-        let Verdict { rival, was_unwritten } = self.record(request, site, is_local);
+        let CellHistory { rival, was_unwritten } = self.record(request, site, is_local);
         let (watch, this) = (&*self.watch, (self.order.who(request.item), request.site));
         let place = || owner.describe(&request.range, watch);
         if let Some(rival) = rival {
@@ -192,7 +182,7 @@ impl Worker {
         Ok(())
     }
 
-    fn record(&mut self, request: &Request, site: AccessSite, is_local: bool) -> Verdict {
+    fn record(&mut self, request: &AccessRequest, site: AccessSite, is_local: bool) -> CellHistory {
         let (watch, item, place) = (&*self.watch, request.item, request.range.start);
         let stamp = self.stamp(item, request.site);
         let mut shared = if is_local { None } else { Some(lock(&watch.shared)) };
