@@ -38,7 +38,7 @@ pub struct Kernel {
 }
 
 /// An array as the kernel sees it: in place, or a copy if its type needs more alignment.
-struct Array<'a> {
+struct PassedArray<'a> {
     memory: Memory,
     copy_back: Option<&'a mut [u8]>,
 }
@@ -90,7 +90,7 @@ impl Kernel {
                     arg @ (Passed::Input(_) | Passed::Output(_)),
                     ParameterKind::Input | ParameterKind::Output,
                 ) => {
-                    let array = Array::new(arg, parameter)?;
+                    let array = PassedArray::new(arg, parameter)?;
                     block.set(index, &(array.memory.as_ptr() as usize).to_ne_bytes());
                     arrays.push(array);
                 }
@@ -105,7 +105,7 @@ impl Kernel {
         let ended = Queue::new(QueueOptions::default()).submit(work, &[]).wait();
         let time = start.elapsed();
         ended.map_err(|fault| Error::Launch(format!("the kernel failed: {fault}")))?;
-        arrays.into_iter().for_each(Array::finish);
+        arrays.into_iter().for_each(PassedArray::finish);
         Ok(time)
     }
 
@@ -158,7 +158,7 @@ fn mismatch(parameter: &Parameter) -> Error {
     Error::Argument(format!("the parameter `{parameter}` takes {wanted}"))
 }
 
-impl<'a> Array<'a> {
+impl<'a> PassedArray<'a> {
     fn new(arg: Passed<'a>, parameter: &Parameter) -> Result<Self, Error> {
         let (start, length, output) = match arg {
             Passed::Input(bytes) => (bytes.as_ptr().cast_mut(), bytes.len(), None),
@@ -168,13 +168,13 @@ impl<'a> Array<'a> {
         if (start as usize).is_multiple_of(alignment(&parameter.type_name)) {
             // SAFETY: the bytes are borrowed for `'a`, which `self` does not outlive.
             let memory = unsafe { Memory::borrowed(start, length) };
-            return Ok(Array { memory, copy_back: None });
+            return Ok(PassedArray { memory, copy_back: None });
         }
         let memory = Memory::new(length)
             .ok_or_else(|| Error::Launch(format!("no memory for a copy of `{parameter}`")))?;
         // SAFETY: both hold `length` bytes, and the new memory overlaps nothing.
         unsafe { memory.as_ptr().copy_from_nonoverlapping(start, length) };
-        Ok(Array { memory, copy_back: output })
+        Ok(PassedArray { memory, copy_back: output })
     }
 
     fn finish(self) {
@@ -185,7 +185,8 @@ impl<'a> Array<'a> {
     }
 }
 
-/// An alignment that is enough for the type. The allocator gives any large array 16.
+/// An alignment that is enough for the type. Asking for 16 where less would do seldom costs a
+/// copy, since the allocator aligns every large array so.
 fn alignment(type_name: &str) -> usize {
     match type_name.trim_start_matches('u').trim_end_matches('2') {
         "char" | "short" | "int" | "long" | "half" | "float" | "double" => 16,

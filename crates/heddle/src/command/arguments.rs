@@ -64,7 +64,7 @@ pub fn bind(parameters: &[Parameter], words: &[String]) -> Result<Vec<Argument>>
         bail!("'{extra}' is one argument too many; {}", list(parameters));
     }
 
-    // An image that is like another waits for it.
+    // `like:NAME` needs the image that it names, so those arguments are parsed last.
     let mut order: Vec<_> = (0..parameters.len()).collect();
     order.sort_by_key(|&index| texts[index].is_some_and(|text| text.starts_with("like:")));
     let mut arguments = BTreeMap::new();

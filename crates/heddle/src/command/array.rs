@@ -24,8 +24,9 @@ impl Array {
             shape.push(element.stored_lanes());
         }
         let length = shape.iter().try_fold(element.scalar.size(), |all, &n| all.checked_mul(n));
-        let mut bytes = allocate(length.context("the array is too large")?)?;
-        bytes.resize(bytes.capacity(), 0);
+        let length = length.context("the array is too large")?;
+        let mut bytes = allocate(length)?;
+        bytes.resize(length, 0);
         Ok(Array { scalar: element.scalar, shape, bytes })
     }
 

@@ -75,8 +75,13 @@ impl AssumedImages {
         for info in kernels.iter().map(|&index| &program.kernels()[index]) {
             for &source in &info.image_sources {
                 let is_sampler = matches!(source, ImageSource::Sampler(_));
-                images.extend((!is_sampler).then(|| name(program, info, source)));
-                samplers.extend((is_sampler || is_cuda).then(|| name(program, info, source)));
+                if !is_sampler {
+                    images.insert(name(program, info, source));
+                }
+                // A CUDA texture has a sampler of its own.
+                if is_sampler || is_cuda {
+                    samplers.insert(name(program, info, source));
+                }
             }
         }
         all_among(&self.image, "image", images)?;

@@ -53,7 +53,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    // No command builds a second source.
+    // Each command builds at most one source, so no compiler need stand by for another.
     heddle_compiler::retire_standby();
     dispatch(Command::parse()).unwrap_or_else(|error| report(&error))
 }

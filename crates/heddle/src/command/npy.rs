@@ -67,7 +67,7 @@ fn check_type(dtype: &DType, scalar: Scalar) -> Result<Endianness> {
 fn to_row_major(bytes: &[u8], shape: &[usize], size: usize) -> Result<Vec<u8>> {
     let mut rows = allocate(bytes.len())?;
     for index in 0..bytes.len() / size {
-        // The same digits, in the other order.
+        // Splits the index into coordinates, and joins them with the first axis fastest.
         let step = |(rest, source), &extent| (rest / extent, source * extent + rest % extent);
         let (_, source) = shape.iter().rev().fold((index, 0), step);
         rows.extend(&bytes[source * size..][..size]);

@@ -87,7 +87,7 @@ fn without_curve(named: NamedFormat) -> Format {
     }
 }
 
-/// Samples count from 0 to 1, but as they are beside an image of integers.
+/// The format of a file's pixels. Samples are integers if the image's are, and else scaled to 0..1.
 fn pixel_format(order: Order, depth: BitDepth, image: Format) -> Format {
     let encoding = match (depth, image.encoding.is_integer()) {
         (BitDepth::Sixteen, true) => Encoding::Uint16,
