@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result};
 
-use crate::build::{cannot_run, check};
+use crate::tool::{cannot_run, check};
 
 pub struct Background {
     command: Command,

@@ -9,10 +9,11 @@ use anyhow::{Context, Result};
 use heddle_compiler::Unit;
 
 use crate::background::Background;
-use crate::build::{Build, report};
-use crate::dependencies::Listing;
+use crate::build::Build;
+use crate::dependencies::ReadList;
 use crate::options::{Goal, Language};
 use crate::relocatable;
+use crate::tool::report;
 
 /// How the flags start with which a compiler names further files after its output.
 const SIDE_OUTPUTS: &[&str] = &[
@@ -29,41 +30,41 @@ const SIDE_OUTPUTS: &[&str] = &[
 
 impl Build {
     /// Gives the lists of what the passes read.
-    pub fn compile(&self, file: &Path, language: Language, object: &Path) -> Result<Vec<Listing>> {
+    pub fn compile(&self, file: &Path, language: Language, object: &Path) -> Result<Vec<ReadList>> {
         if language != Language::Cuda {
-            let listing = self.listing()?;
+            let read_list = self.read_list()?;
             let mut command = self.plain_compiler(file, language);
-            self.execute(command.args(&listing.flags).args(["-c", "-o"]).arg(object))?;
-            return Ok(vec![listing]);
+            self.execute(command.args(&read_list.flags).args(["-c", "-o"]).arg(object))?;
+            return Ok(vec![read_list]);
         }
-        let listings = self.both_passes(file, &["-c"], object)?;
+        let read_lists = self.both_passes(file, &["-c"], object)?;
         if !self.options.dry_run {
             relocatable::retain_tables(object).with_context(|| object.display().to_string())?;
         }
-        Ok(listings)
+        Ok(read_lists)
     }
 
-    pub fn write_device_code(&self, file: &Path, output: &Path) -> Result<Vec<Listing>> {
-        let listing = self.listing()?;
-        match self.device_unit(file, &listing.flags)? {
+    pub fn write_device_code(&self, file: &Path, output: &Path) -> Result<Vec<ReadList>> {
+        let read_list = self.read_list()?;
+        match self.device_unit(file, &read_list.flags)? {
             Some(unit) if self.options.goal == Goal::DeviceCode("ptx") => {
                 self.write_ptx(&unit, output)?
             }
             Some(unit) => write_unit(unit, output)?,
             None => {}
         }
-        Ok(vec![listing])
+        Ok(vec![read_list])
     }
 
     /// Only clang can compile the host side, so the C++ file holds its assembly.
-    pub fn write_host_source(&self, file: &Path, output: &Path) -> Result<Vec<Listing>> {
+    pub fn write_host_source(&self, file: &Path, output: &Path) -> Result<Vec<ReadList>> {
         let assembly = self.scratch("host.s")?;
-        let listings = self.both_passes(file, &["-S", "-g0", "-fno-addrsig"], &assembly)?;
+        let read_lists = self.both_passes(file, &["-S", "-g0", "-fno-addrsig"], &assembly)?;
         if !self.options.dry_run {
             let text = [b"asm(R\"heddle(\n", &fs::read(assembly)?[..], b")heddle\");\n"].concat();
             fs::write(output, text).with_context(|| output.display().to_string())?;
         }
-        Ok(listings)
+        Ok(read_lists)
     }
 
     pub fn plain_compiler(&self, file: &Path, language: Language) -> Command {
@@ -79,8 +80,8 @@ impl Build {
 
     /// The host pass needs the device's unit only once it has parsed the source. So it starts at
     /// once, and waits for the unit on its standard input.
-    fn both_passes(&self, file: &Path, goal: &[&str], output: &Path) -> Result<Vec<Listing>> {
-        let (device, host) = (self.listing()?, self.listing()?);
+    fn both_passes(&self, file: &Path, goal: &[&str], output: &Path) -> Result<Vec<ReadList>> {
+        let (device, host) = (self.read_list()?, self.read_list()?);
         let host_pass = |unit: &Path, output: &Path| -> Result<Command> {
             let mut command = self.host_pass(file)?;
             command.args(self.embedding_flags(file, unit)?);

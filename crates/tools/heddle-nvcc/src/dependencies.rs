@@ -12,39 +12,39 @@ use crate::build::Build;
 
 /// Where one pass lists the files that it read, and the flags that make it do so.
 #[derive(Default)]
-pub struct Listing {
+pub struct ReadList {
     file: Option<PathBuf>,
     pub flags: Vec<OsString>,
 }
 
 impl Build {
     /// It has no flags unless a rule is wanted.
-    pub fn listing(&self) -> Result<Listing> {
+    pub fn read_list(&self) -> Result<ReadList> {
         let wanted = &self.options.dependencies;
         if !wanted.listed {
-            return Ok(Listing::default());
+            return Ok(ReadList::default());
         }
         let file = self.scratch("read.d")?;
         let which = if wanted.skip_system { "-MMD" } else { "-MD" };
         let flags =
             vec![which.into(), "-MT".into(), "all".into(), "-MF".into(), file.clone().into()];
-        Ok(Listing { file: Some(file), flags })
+        Ok(ReadList { file: Some(file), flags })
     }
 
     /// Writes the rule for `object`, if one is wanted: to the file named for it, or else beside it.
-    pub fn write_rule(&self, object: &Path, listings: &[Listing]) -> Result<()> {
+    pub fn write_rule(&self, object: &Path, read_lists: &[ReadList]) -> Result<()> {
         let wanted = &self.options.dependencies;
         if !wanted.listed || self.options.dry_run {
             return Ok(());
         }
         let file = wanted.file.clone().unwrap_or_else(|| object.with_extension("d"));
-        fs::write(&file, self.rule(object, listings)?).with_context(|| file.display().to_string())
+        fs::write(&file, self.rule(object, read_lists)?).with_context(|| file.display().to_string())
     }
 
-    pub fn rule(&self, object: &Path, listings: &[Listing]) -> Result<Vec<u8>> {
+    pub fn rule(&self, object: &Path, read_lists: &[ReadList]) -> Result<Vec<u8>> {
         let wanted = &self.options.dependencies;
         let mut files = Vec::new();
-        for file in listings.iter().filter_map(|listing| listing.file.as_ref()) {
+        for file in read_lists.iter().filter_map(|read_list| read_list.file.as_ref()) {
             files.extend(words(&fs::read(file)?).into_iter().skip(1));
         }
         // The toolkit's headers count as the system's, which `-MM` leaves out.

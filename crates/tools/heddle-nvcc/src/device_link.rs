@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use heddle_compiler::{Kind, Stage, Unit};
 
-use crate::build::{Build, clang, report};
+use crate::build::Build;
 use crate::compile::write_unit;
 use crate::options::Input;
-use crate::relocatable::{DeviceCode, is_device_link};
+use crate::relocatable::{LinkInputs, is_device_link};
+use crate::tool::{clang, report};
 
 impl Build {
     /// The object that a link of `inputs` still needs, if any.
@@ -31,7 +32,7 @@ impl Build {
         self.link_units(&self.device_code(inputs)?, object)
     }
 
-    fn link_units(&self, code: &DeviceCode, object: &Path) -> Result<()> {
+    fn link_units(&self, code: &LinkInputs, object: &Path) -> Result<()> {
         let source = self.scratch("register.c")?;
         if code.units.is_empty() {
             fs::write(&source, "")?;
@@ -48,8 +49,8 @@ impl Build {
         self.execute(command.args(["-std=c23", "-fPIC", "-c", "-o"]).arg(object).arg(source))
     }
 
-    fn device_code(&self, inputs: &[Input]) -> Result<DeviceCode> {
-        let mut code = DeviceCode::default();
+    fn device_code(&self, inputs: &[Input]) -> Result<LinkInputs> {
+        let mut code = LinkInputs::default();
         for file in inputs.iter().filter_map(|input| self.locate(input)) {
             if !self.options.dry_run {
                 code.add_file(&file).with_context(|| file.display().to_string())?;

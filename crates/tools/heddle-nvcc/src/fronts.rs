@@ -12,7 +12,7 @@ use crate::generated::{Scratch, c_compiler, keep_current};
 /// function hides the plain name.
 pub const SECOND_NAME: &str = "__heddle_";
 
-/// Follows that prefix in the form for which the null stream is the calling thread's own.
+/// Follows `SECOND_NAME` in the variant of an entry point whose default stream is per thread.
 const PER_THREAD: &str = "per_thread_";
 
 /// Marks the entry point with NVIDIA's layouts, where the plain one keeps those of release 0.1.

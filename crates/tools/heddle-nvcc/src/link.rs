@@ -6,10 +6,11 @@ use std::process::Command;
 
 use anyhow::{Result, bail};
 
-use crate::build::{Build, clang};
+use crate::build::Build;
 use crate::companions;
 use crate::libraries::RUNTIME_LIBRARY;
 use crate::options::Input;
+use crate::tool::clang;
 
 /// The runtime library stands for all of these.
 const PROVIDED: &[&str] = &["cuda", "cudadevrt", "cudart", "cudart_static", "nvvm"];
@@ -24,15 +25,16 @@ impl Build {
         inputs.splice(0..0, self.missing_device_link(&inputs)?.map(Input::File));
         // As with nvcc, a library serves all objects and other libraries, wherever it is named.
         inputs.sort_by_key(|input| input.file().and_then(Path::extension) != Some("o".as_ref()));
-        let is_group = |input: &Input| matches!(input, Input::LinkerFlag(flag) if GROUP.iter().any(|start| flag.contains(start)));
-        if !inputs.iter().any(is_group) {
+        if !inputs.iter().any(opens_group) {
             inputs.insert(0, Input::LinkerFlag("-Wl,--start-group".into()));
             inputs.push(Input::LinkerFlag("-Wl,--end-group".into()));
         }
         let options = &self.options;
         let mut command = self.linker()?;
         command.args(&options.host).arg("-o").arg(output);
-        command.args(options.shared.then_some("-shared"));
+        if options.shared {
+            command.arg("-shared");
+        }
         command.args(options.library_folders.iter().map(|folder| joined("-L", folder)));
         for input in &inputs {
             match input {
@@ -101,6 +103,10 @@ impl Build {
             false => Ok(host_compiler),
         }
     }
+}
+
+fn opens_group(input: &Input) -> bool {
+    matches!(input, Input::LinkerFlag(flag) if GROUP.iter().any(|start| flag.contains(start)))
 }
 
 fn joined(flag: &str, value: impl AsRef<OsStr>) -> OsString {

@@ -18,6 +18,7 @@ mod files;
 mod flags;
 mod fronts;
 mod generated;
+mod goals;
 mod home;
 mod libraries;
 mod link;
@@ -30,6 +31,7 @@ mod relocatable;
 mod replay;
 mod search_path;
 mod static_runtime;
+mod tool;
 mod version;
 
 use std::os::unix::process::CommandExt;
@@ -37,10 +39,11 @@ use std::process::{Command, ExitCode};
 
 use heddle_compiler::cuda::ARCHITECTURES;
 
-use crate::build::{Build, ToolFailed};
+use crate::build::Build;
 use crate::home::Home;
 use crate::options::Question;
-use crate::replay::Request;
+use crate::replay::SccacheRequest;
+use crate::tool::ToolFailed;
 
 fn main() -> ExitCode {
     run().unwrap_or_else(|error| match error.downcast_ref::<ToolFailed>() {
@@ -55,8 +58,8 @@ fn main() -> ExitCode {
 fn run() -> anyhow::Result<ExitCode> {
     let options = command_line::parse(match replay::request() {
         None => command_line::arguments()?,
-        Some(Request::Compile(words)) => words,
-        Some(Request::Identify(words)) => {
+        Some(SccacheRequest::Compile(words)) => words,
+        Some(SccacheRequest::Identify(words)) => {
             return Err(Command::new("c++").args(words).exec().into());
         }
     })?;

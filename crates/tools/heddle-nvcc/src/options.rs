@@ -44,6 +44,12 @@ pub enum Input {
     LinkerFlag(String),
 }
 
+impl Input {
+    pub fn file(&self) -> Option<&Path> {
+        if let Input::File(file) = self { Some(file) } else { None }
+    }
+}
+
 /// What `-M` and its kin ask for.
 #[derive(Debug, Default)]
 pub struct Dependencies {

@@ -11,9 +11,10 @@ use anyhow::{Context, Result};
 use heddle_compiler::Unit;
 use heddle_compiler::cuda::{LENIENCE, RELEASE, missing_features};
 
-use crate::build::{Build, cannot_run, check, clang};
+use crate::build::Build;
 use crate::cccl;
 use crate::options::Goal;
+use crate::tool::{cannot_run, check, clang};
 
 /// The host's flags that change how a source reads or what is said of it, and so apply to the
 /// device pass too.
@@ -47,7 +48,8 @@ const SHARED_FLAGS: &[&str] = &[
     "-fmessage-length",
 ];
 
-/// The release that GCC states. With a later one, `omp.h` is valid only where OpenMP is on.
+/// Sets `_OPENMP` to GCC's value. With clang's later one, `omp.h` does not compile in the device
+/// pass, where OpenMP is off.
 const OPENMP_MACRO: [&str; 2] = ["-U_OPENMP", "-D_OPENMP=201511"];
 
 impl Build {

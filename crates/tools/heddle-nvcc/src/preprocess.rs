@@ -35,12 +35,12 @@ impl Build {
             Language::Cuda => vec![self.device_pass(file)?, self.host_pass(file)?],
             _ => vec![self.plain_compiler(file, language)],
         };
-        let (mut outputs, mut listings) = (Vec::new(), Vec::new());
+        let (mut outputs, mut read_lists) = (Vec::new(), Vec::new());
         for mut pass in passes {
-            let (output, listing) = (self.scratch("preprocessed")?, self.listing()?);
-            self.execute(pass.args(&listing.flags).args(["-E", "-o"]).arg(&output))?;
+            let (output, read_list) = (self.scratch("preprocessed")?, self.read_list()?);
+            self.execute(pass.args(&read_list.flags).args(["-E", "-o"]).arg(&output))?;
             outputs.push(output);
-            listings.push(listing);
+            read_lists.push(read_list);
         }
         if self.options.dry_run {
             return Ok(Vec::new());
@@ -48,9 +48,9 @@ impl Build {
 
         let object = self.options.output_folder.join(renamed(file, "o"));
         if self.options.goal == Goal::Rules {
-            return self.rule(&object, &listings);
+            return self.rule(&object, &read_lists);
         }
-        self.write_rule(&object, &listings)?;
+        self.write_rule(&object, &read_lists)?;
         let texts = outputs.iter().map(fs::read).collect::<io::Result<Vec<_>>>()?;
         Ok(match &texts[..] {
             [device, host] => {

@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 use heddle_compiler::Unit;
 use heddle_compiler::cuda::{bitcode_for_ptx, compile_ptx};
 
-use crate::build::{Build, clang, report};
+use crate::build::Build;
+use crate::tool::{clang, report};
 
 impl Build {
     pub fn write_ptx(&self, unit: &Unit, output: &Path) -> Result<()> {

@@ -23,21 +23,21 @@ const MARKER: &str = "__heddle_device_link_needed";
 
 /// The contents of the objects of one device link.
 #[derive(Default)]
-pub struct DeviceCode {
+pub struct LinkInputs {
     pub units: Vec<Unit>,
     /// The kernels and variables that the host names.
     pub entries: Vec<String>,
     pub markers: Vec<String>,
 }
 
-impl DeviceCode {
+impl LinkInputs {
     pub fn add_file(&mut self, file: &Path) -> Result<()> {
         let bytes = fs::read(file)?;
         let Ok(archive) = ArchiveFile::parse(&*bytes) else { return self.add_object(&bytes) };
         archive.members().try_for_each(|member| self.add_object(member?.data(&*bytes)?))
     }
 
-    /// Skips what is no object, such as a linker script, and units that came by already.
+    /// Skips what is no object, such as a linker script, and units that were added already.
     fn add_object(&mut self, object: &[u8]) -> Result<()> {
         let Ok(object) = object::File::parse(object) else { return Ok(()) };
         let Some(section) = object.section_by_name(UNIT_SECTION) else { return Ok(()) };
@@ -52,7 +52,9 @@ impl DeviceCode {
         }
         for name in object.symbols().filter_map(|symbol| symbol.name().ok()) {
             self.entries.extend(name.strip_prefix(ENTRY).map(str::to_owned));
-            self.markers.extend(name.starts_with(MARKER).then(|| name.to_owned()));
+            if name.starts_with(MARKER) {
+                self.markers.push(name.to_owned());
+            }
         }
         Ok(())
     }

@@ -26,7 +26,7 @@ pub fn step(toolkit: &Path, options: &Options, source: &Path, object: &Path) -> 
     command
 }
 
-pub enum Request {
+pub enum SccacheRequest {
     /// Do what nvcc does with these arguments.
     Compile(Vec<String>),
     /// sccache asks which compiler this is, and must not hear "nvcc" again.
@@ -34,7 +34,7 @@ pub enum Request {
 }
 
 /// `None` unless this program runs under the other name.
-pub fn request() -> Option<Request> {
+pub fn request() -> Option<SccacheRequest> {
     let mut arguments = std::env::args_os();
     if Path::new(&arguments.next()?).file_name() != Path::new(PROGRAM).file_name() {
         return None;
@@ -43,10 +43,10 @@ pub fn request() -> Option<Request> {
     let wrapped = arguments.iter().filter_map(|word| word.to_str()?.strip_prefix(WRAPPER));
     let mut words: Vec<_> = wrapped.map(str::to_owned).collect();
     if words.is_empty() {
-        return Some(Request::Identify(arguments));
+        return Some(SccacheRequest::Identify(arguments));
     }
     if arguments.iter().any(|word| word == "-E") {
         words.extend(["-E", "-o", "-"].map(str::to_owned));
     }
-    Some(Request::Compile(words))
+    Some(SccacheRequest::Compile(words))
 }

@@ -2,7 +2,8 @@
 
 use heddle_compiler::cuda::RELEASE;
 
-/// Scripts go by nvcc's words, by the fourth line, by the first number or by the last `V`.
+/// The layout matters: scripts that want the version search for nvcc's own words, or take the
+/// fourth line, the first number, or what follows the last `V`.
 pub fn banner() -> String {
     let (major, minor) = RELEASE;
     let heddle = env!("CARGO_PKG_VERSION");
