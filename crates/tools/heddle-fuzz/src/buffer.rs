@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
-const PAGE: usize = 4096;
 /// How far on either side nothing is mapped.
 const MOAT: usize = 1 << 20;
 const PADDING: u8 = 0xd9;
+
+fn page_size() -> usize {
+    // SAFETY: this only asks the system for a number.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
 
 /// Bytes that end as near to an unmapped page as their alignment allows.
 pub struct Buffer {
@@ -23,7 +27,8 @@ impl Buffer {
 
     /// Has at least `margin` bytes of padding on either side.
     pub fn with_margin(size: usize, align: usize, margin: usize) -> Buffer {
-        let usable = (margin.next_multiple_of(align) + size + margin).max(1).next_multiple_of(PAGE);
+        let needed = margin.next_multiple_of(align) + size + margin;
+        let usable = needed.max(1).next_multiple_of(page_size());
         let start = (usable - size - margin) / align * align;
         // SAFETY: a fresh mapping is made, and a part of it is opened.
         let mapping = unsafe {
@@ -81,5 +86,15 @@ impl Drop for Buffer {
     fn drop(&mut self) {
         // SAFETY: the mapping is this buffer's own.
         unsafe { libc::munmap(self.mapping.cast(), self.usable + 2 * MOAT) };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_buffer_ends_where_a_page_does() {
+        assert_eq!(Buffer::new(100, 4).range().end % page_size() as u64, 0);
     }
 }
