@@ -27,5 +27,5 @@ pub use isolate::isolate;
 pub use judge::write_case;
 pub use run::{Trial, compare};
 pub use sampling::ImageCampaign;
-pub use setup::{Engine, Knowledge, Machine, Setup, Vendor};
+pub use setup::{Engine, Knowledge, Setup, is_on_host};
 pub use tree::Dialect;

@@ -5,12 +5,13 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use clap::{Parser, ValueEnum};
+use clap::Parser;
 use heddle_fuzz::{
-    Campaign, Case, Engine, ImageCampaign, Machine, Setup, Tally, Trial, compare, isolate,
+    Campaign, Case, Engine, ImageCampaign, Setup, Tally, Trial, compare, is_on_host, isolate,
     write_case,
 };
 use heddle_ir::Module;
+use heddle_spmd::Target;
 
 /// Checks Heddle's compiler against its interpreter.
 #[derive(Parser)]
@@ -87,8 +88,8 @@ fn main() -> Result<ExitCode> {
 
 fn run(engines: &[Engine], campaign: impl FnOnce() -> Result<Tally>) -> Result<u64> {
     if engines.iter().any(|&engine| engine != Engine::Interpreted) {
-        for machine in Machine::value_variants().iter().filter(|machine| !machine.is_on_host()) {
-            println!("this CPU lacks {machine:?}, whose plans will run on its own instructions");
+        for target in Target::ALL.into_iter().filter(|&target| !is_on_host(target)) {
+            println!("this CPU lacks {target}, whose plans will run on its own instructions");
         }
     }
     let started = Instant::now();
@@ -128,7 +129,7 @@ fn sweep(paths: &[PathBuf], engine: Engine) -> Result<u64> {
             };
             // SAFETY: this process starts no thread; only its children compile.
             let finding = unsafe { isolate(20, check) }?;
-            findings.extend((!finding.is_empty()).then_some((finding, setup)));
+            if !finding.is_empty() { findings.push((finding, setup)); }
         }
         if let Some((finding, setup)) = findings.first() {
             let (count, path) = (findings.len(), path.display());

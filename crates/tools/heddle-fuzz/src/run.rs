@@ -55,7 +55,7 @@ impl<'a> Trial<'a> {
         let mut memory = Memory::new(self);
         let mut interpreter = Interpreter::new(self.module);
         (interpreter.accessible, interpreter.max_steps) = (Some(memory.ranges()), MAX_STEPS);
-        // That is how `run` runs them.
+        // `run` also runs one group at a time.
         interpreter.resident_groups = 1;
         adjust(&mut interpreter);
         let launch = memory.launch(self.case);
@@ -87,7 +87,7 @@ impl<'a> Trial<'a> {
             plan.facts.images = self.image_facts(&mut memory);
         }
         let program =
-            heddle_spmd::compile(self.module, self.kernel, plan.facts, setup.target(), observer)?;
+            heddle_spmd::compile(self.module, self.kernel, plan.facts, setup.adjusted_target(), observer)?;
         heddle_ir::verify(&program.module).context("bad group IR")?;
 
         let group_bytes = program.memory_size + self.case.dynamic_local_bytes;
@@ -182,7 +182,7 @@ fn run_machine_code(
         EmitOptions { optimize: setup.engine == Engine::Optimized, ..EmitOptions::default() };
     if setup.on_host && !options.optimize {
         // It cannot run here, but it is cheap to see that LLVM can make it.
-        heddle_llvm::emit(program, &Cpu::of_target(setup.target()), options)
+        heddle_llvm::emit(program, &Cpu::of_target(setup.adjusted_target()), options)
             .context("not emitted")?;
     }
     let object = heddle_llvm::emit(program, &setup.cpu()?, options).context("not emitted")?;

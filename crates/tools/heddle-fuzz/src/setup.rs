@@ -6,15 +6,13 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use heddle_ir::abi::Grid;
 use heddle_llvm::Cpu;
-use heddle_spmd::{Facts, Level, Plan, Target, Traits};
+use heddle_spmd::{Facts, Plan, Target, Traits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::Args)]
 pub struct Setup {
-    #[arg(long, default_value = "avx512")]
-    pub machine: Machine,
-    /// Counts only where the machine has several.
-    #[arg(long, default_value = "intel")]
-    pub vendor: Vendor,
+    /// What to plan for, such as scalar or avx2-amd.
+    #[arg(long, value_parser = target_named, default_value_t = Setup::widest_target())]
+    pub target: Target,
     /// Interleave gangs, make fast copies and choose widths by their cost.
     #[arg(long)]
     pub tune: bool,
@@ -22,25 +20,9 @@ pub struct Setup {
     pub knowledge: Knowledge,
     #[arg(long, default_value = "interpreted")]
     pub engine: Engine,
-    /// Make the machine's plan into the host's own instructions, for a host that lacks the machine's.
+    /// Make the target's plan into the host's own instructions, for a host that lacks the target's.
     #[arg(long)]
     pub on_host: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Machine {
-    /// Width 1.
-    Scalar,
-    Sse2,
-    Avx2,
-    Avx512,
-    Neon,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Vendor {
-    Intel,
-    Amd,
 }
 
 /// What the passes are told of the launch.
@@ -63,49 +45,47 @@ pub enum Engine {
     Unoptimized,
     /// Machine code, made as in the tuned tier.
     Optimized,
-    /// That, and the quick tier's code for the same machine. They must agree.
+    /// That, and the quick tier's code for the same target. They must agree.
     Tiers,
 }
 
-impl Machine {
-    fn level(self) -> Level {
-        match self {
-            Machine::Scalar | Machine::Sse2 => Level::Sse2,
-            Machine::Avx2 => Level::Avx2,
-            Machine::Avx512 => Level::Avx512,
-            Machine::Neon => Level::Neon,
-        }
-    }
+fn target_named(name: &str) -> Result<Target, String> {
+    let found = Target::ALL.into_iter().find(|target| target.to_string() == name);
+    found.ok_or_else(|| format!("choose from {}", Target::ALL.map(|it| it.to_string()).join(", ")))
+}
 
-    /// Whether the host has its instructions.
-    pub fn is_on_host(self) -> bool {
-        self == Machine::Scalar
-            || Cpu::named("native").is_ok_and(|host| host.level().covers(self.level()))
+/// Whether the host has the target's instructions.
+pub fn is_on_host(target: Target) -> bool {
+    target.lanes() == 1 || Cpu::named("native").is_ok_and(|host| host.level().covers(target.level))
+}
+
+/// How often a random setup has this target. Narrow vectors make a warp's code long to compile.
+fn weight(target: Target) -> usize {
+    match target.lanes() {
+        1 => 1,
+        2..=4 => 2,
+        5..=8 => 4,
+        _ => 5,
     }
 }
 
 impl Setup {
     /// What users get on such a machine, by instructions that the host has.
-    pub fn new(machine: Machine, vendor: Vendor, engine: Engine) -> Setup {
-        let (tune, on_host) = (machine != Machine::Scalar, !machine.is_on_host());
-        Setup { machine, vendor, tune, knowledge: Knowledge::Exact, engine, on_host }
+    pub fn new(target: Target, engine: Engine) -> Setup {
+        let (tune, on_host) = (target.tune, !is_on_host(target));
+        Setup { target, tune, knowledge: Knowledge::Exact, engine, on_host }
     }
 
-    /// One setup for each target that users get.
-    pub fn for_each_target(engine: Engine) -> Vec<Setup> {
-        let mut setups = vec![Setup::new(Machine::Scalar, Vendor::Intel, engine)];
-        for machine in [Machine::Sse2, Machine::Avx2, Machine::Avx512] {
-            setups.extend(
-                [Vendor::Intel, Vendor::Amd].map(|vendor| Setup::new(machine, vendor, engine)),
-            );
-        }
-        setups.push(Setup::new(Machine::Neon, Vendor::Intel, engine));
-        setups
+    /// The first of the targets with the most lanes.
+    pub fn widest_target() -> Target {
+        let wider = |best: Target, next: Target| if next.lanes() > best.lanes() { next } else { best };
+        Target::ALL.into_iter().fold(Target::SCALAR, wider)
     }
 
     /// Every setup that has this engine.
     pub fn all(engine: Engine) -> impl Iterator<Item = Setup> {
-        Setup::for_each_target(engine).into_iter().flat_map(|setup| {
+        Target::ALL.into_iter().flat_map(move |target| {
+let setup = Setup::new(target, engine);
             Knowledge::value_variants().iter().flat_map(move |&knowledge| {
                 [false, true].map(|tune| Setup { tune, knowledge, ..setup })
             })
@@ -115,11 +95,8 @@ impl Setup {
     /// Leans toward what users run.
     pub fn random(rng: &mut fastrand::Rng, engine: Engine) -> Setup {
         use Knowledge::*;
-        let setups = Setup::for_each_target(engine);
-        // In the order of `for_each_target`. Narrow vectors make a warp's code long to compile.
-        let turns = setups.iter().zip([1, 2, 2, 4, 4, 5, 5, 2]);
-        let turns: Vec<Setup> = turns.flat_map(|(&setup, turns)| vec![setup; turns]).collect();
-        let usual = turns[rng.usize(..turns.len())];
+        let turns = Target::ALL.map(|target| vec![target; weight(target)]).concat();
+        let usual = Setup::new(turns[rng.usize(..turns.len())], engine);
         Setup {
             tune: usual.tune != (rng.u32(..5) == 0),
             knowledge: [Exact, Exact, Exact, Exact, Unbounded, Generic][rng.usize(..6)],
@@ -127,14 +104,9 @@ impl Setup {
         }
     }
 
-    pub fn target(self) -> Target {
-        let target = match (self.machine, self.vendor) {
-            (Machine::Scalar, _) => Target::SCALAR,
-            (Machine::Neon, _) => Target::NEON,
-            (machine, Vendor::Intel) => Target::new(machine.level(), heddle_spmd::Vendor::Intel),
-            (machine, Vendor::Amd) => Target::new(machine.level(), heddle_spmd::Vendor::Amd),
-        };
-        Target { tune: self.tune, ..target }
+    /// The target as the passes get it, tuned or not as this setup says.
+    pub fn adjusted_target(self) -> Target {
+        Target { tune: self.tune, ..self.target }
     }
 
     /// What LLVM makes instructions for. It is an error if the host cannot run them.
@@ -142,8 +114,8 @@ impl Setup {
         if self.on_host {
             return Ok(Cpu::named("native")?);
         }
-        ensure!(self.machine.is_on_host(), "this CPU lacks {}; use --on-host", name(self.machine));
-        Ok(Cpu::of_target(self.target()))
+        ensure!(is_on_host(self.target), "this CPU lacks {}; use --on-host", self.target.level);
+        Ok(Cpu::of_target(self.adjusted_target()))
     }
 
     pub fn plan(self, traits: &Traits, grid: &Grid) -> Plan {
@@ -165,9 +137,30 @@ pub fn name(choice: impl ValueEnum) -> String {
 /// As arguments of `heddle-fuzz replay`.
 impl fmt::Display for Setup {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "--machine {} --vendor {}", name(self.machine), name(self.vendor))?;
+        write!(f, "--target {}", self.target)?;
         f.write_str(if self.tune { " --tune" } else { "" })?;
         write!(f, " --knowledge {} --engine {}", name(self.knowledge), name(self.engine))?;
         f.write_str(if self.on_host { " --on-host" } else { "" })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Flags {
+        #[command(flatten)]
+        setup: Setup,
+    }
+
+    #[test]
+    fn every_setup_is_read_back_as_it_is_printed() {
+        for setup in Setup::all(Engine::Tiers) {
+            let line = format!("replay {setup}");
+            assert_eq!(Flags::try_parse_from(line.split(' ')).unwrap().setup, setup);
+        }
     }
 }

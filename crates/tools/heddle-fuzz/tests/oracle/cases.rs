@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use heddle_fuzz::{Case, Engine, Knowledge, Machine, Setup, Trial, Vendor, compare};
+use heddle_fuzz::{Case, Engine, Knowledge, Setup, Trial, compare};
 use heddle_ir::Module;
+use heddle_spmd::Target;
 
 pub struct Loaded {
     pub name: String,
@@ -53,58 +54,58 @@ fn in_the_interpreter() {
 
 /// A level that the host lacks has its plan run on the host's instructions.
 macro_rules! targets {
-    ($($test:ident: $machine:ident $vendor:ident,)*) => {
+    ($($test:ident: $target:ident,)*) => {
         $(#[test]
         fn $test() {
-            check_in(Setup::new(Machine::$machine, Vendor::$vendor, Engine::Tiers));
+            check_in(Setup::new(Target::$target, Engine::Tiers));
         })*
 
         #[test]
         fn every_target_has_a_test() {
-            let setups = [$(Setup::new(Machine::$machine, Vendor::$vendor, Engine::Optimized)),*];
-            assert_eq!(setups.map(Setup::target), heddle_spmd::Target::ALL);
+            let setups = [$(Setup::new(Target::$target, Engine::Optimized)),*];
+            assert_eq!(setups.map(Setup::adjusted_target), Target::ALL);
         }
     };
 }
 
 targets! {
-    at_width_one: Scalar Intel,
-    for_sse2_intel: Sse2 Intel,
-    for_sse2_amd: Sse2 Amd,
-    for_avx2_intel: Avx2 Intel,
-    for_avx2_amd: Avx2 Amd,
-    for_avx512_intel: Avx512 Intel,
-    for_avx512_amd: Avx512 Amd,
-    for_neon: Neon Intel,
+    at_width_one: SCALAR,
+    for_sse2_intel: SSE2_INTEL,
+    for_sse2_amd: SSE2_AMD,
+    for_avx2_intel: AVX2_INTEL,
+    for_avx2_amd: AVX2_AMD,
+    for_avx512_intel: AVX512_INTEL,
+    for_avx512_amd: AVX512_AMD,
+    for_neon: NEON,
 }
 
-fn quick(machine: Machine) -> Setup {
-    Setup::new(machine, Vendor::Intel, Engine::Unoptimized)
+fn quick(target: Target) -> Setup {
+    Setup::new(target, Engine::Unoptimized)
 }
 
 #[test]
 fn at_full_width_untuned() {
-    check_in(Setup { tune: false, ..quick(Machine::Avx512) });
+    check_in(Setup { tune: false, ..quick(Setup::widest_target()) });
 }
 
 #[test]
 fn for_any_local_size() {
-    check_in(Setup { knowledge: Knowledge::Generic, ..quick(Machine::Avx512) });
+    check_in(Setup { knowledge: Knowledge::Generic, ..quick(Setup::widest_target()) });
 }
 
 #[test]
 fn without_bounds_on_the_hosts_instructions() {
-    check_in(Setup { knowledge: Knowledge::Unbounded, on_host: true, ..quick(Machine::Sse2) });
+    check_in(Setup { knowledge: Knowledge::Unbounded, on_host: true, ..quick(Target::SSE2_INTEL) });
 }
 
 #[test]
 fn a_function_receives_only_the_ids_that_it_needs() {
     let Loaded { case, module, .. } =
         CASES.iter().find(|c| c.name == "call-chain-with-ids.cl").unwrap();
-    let setup = quick(Machine::Avx512);
+    let setup = quick(Setup::widest_target());
     let kernel = &module.kernels[0];
     let plan = setup.plan(&heddle_spmd::traits(module, kernel), &case.grid);
-    let program = heddle_spmd::compile(module, kernel, plan.facts, setup.target(), None).unwrap();
+    let program = heddle_spmd::compile(module, kernel, plan.facts, setup.adjusted_target(), None).unwrap();
     for (name, ids) in [("plain", 0), ("inner", 1), ("middle", 1), ("outer", 2)] {
         let function = program.module.functions.values().find(|f| f.name == name);
         assert_eq!(function.map(|f| f.params().len()), Some(1 + ids), "{name}");
