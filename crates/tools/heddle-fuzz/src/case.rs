@@ -42,18 +42,6 @@ pub struct Case {
 }
 
 impl Dialect {
-    pub fn extension(self) -> &'static str {
-        match self {
-            Dialect::Ir => "ir",
-            Dialect::Opencl => "cl",
-            Dialect::Cuda => "cu",
-        }
-    }
-
-    pub fn comment(self) -> &'static str {
-        if self == Dialect::Ir { ";" } else { "//" }
-    }
-
     /// Takes a case's text as far as the work-item functions.
     pub fn compile(self, text: &str) -> Result<Module> {
         let unit = match self {
@@ -96,7 +84,7 @@ fn lines<'a>(text: &'a str, name: &str) -> impl Iterator<Item = &'a str> {
     comments.filter_map(move |comment| comment.strip_prefix(name)?.strip_prefix(':'))
 }
 
-/// Their words.
+/// The words of those comments, parsed.
 fn field<T: FromStr>(text: &str, name: &str) -> Result<Vec<T>> {
     let parse =
         |word: &str| word.parse().ok().with_context(|| format!("bad `{name}:` value `{word}`"));

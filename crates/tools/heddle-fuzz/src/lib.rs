@@ -6,6 +6,7 @@
 mod buffer;
 mod campaign;
 mod case;
+mod dialect;
 mod generate;
 mod host;
 mod image;
@@ -22,10 +23,10 @@ mod tree;
 
 pub use campaign::{Campaign, Tally};
 pub use case::Case;
+pub use dialect::Dialect;
 pub use generate::{Feature, generate};
 pub use isolate::isolate;
 pub use judge::write_case;
 pub use run::{Trial, compare};
 pub use sampling::ImageCampaign;
 pub use setup::{Engine, Knowledge, Setup, is_on_host};
-pub use tree::Dialect;

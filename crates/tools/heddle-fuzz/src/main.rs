@@ -129,7 +129,9 @@ fn sweep(paths: &[PathBuf], engine: Engine) -> Result<u64> {
             };
             // SAFETY: this process starts no thread; only its children compile.
             let finding = unsafe { isolate(20, check) }?;
-            if !finding.is_empty() { findings.push((finding, setup)); }
+            if !finding.is_empty() {
+                findings.push((finding, setup));
+            }
         }
         if let Some((finding, setup)) = findings.first() {
             let (count, path) = (findings.len(), path.display());

@@ -52,7 +52,7 @@ impl<'a> Trial<'a> {
 
     /// Runs the work-item function, in an interpreter that `adjust` may make stricter.
     pub fn interpret(&self, adjust: impl FnOnce(&mut Interpreter)) -> Result<Vec<i32>> {
-        let mut memory = Memory::new(self);
+        let mut memory = LaunchMemory::new(self);
         let mut interpreter = Interpreter::new(self.module);
         (interpreter.accessible, interpreter.max_steps) = (Some(memory.ranges()), MAX_STEPS);
         // `run` also runs one group at a time.
@@ -78,7 +78,7 @@ impl<'a> Trial<'a> {
 
     fn run_once(&self, setup: Setup, observer: Option<Observer>) -> Result<Vec<i32>> {
         let traits = heddle_spmd::traits(self.module, self.kernel);
-        let mut memory = Memory::new(self);
+        let mut memory = LaunchMemory::new(self);
         let mut plan = setup.plan(&traits, &self.case.grid);
         if setup.knowledge == Knowledge::Exact {
             plan = plan.for_arguments(&traits, memory.arguments.bytes());
@@ -86,8 +86,13 @@ impl<'a> Trial<'a> {
         if !self.case.images.is_empty() && !self.case.hides_images {
             plan.facts.images = self.image_facts(&mut memory);
         }
-        let program =
-            heddle_spmd::compile(self.module, self.kernel, plan.facts, setup.adjusted_target(), observer)?;
+        let program = heddle_spmd::compile(
+            self.module,
+            self.kernel,
+            plan.facts,
+            setup.adjusted_target(),
+            observer,
+        )?;
         heddle_ir::verify(&program.module).context("bad group IR")?;
 
         let group_bytes = program.memory_size + self.case.dynamic_local_bytes;
@@ -123,7 +128,7 @@ impl<'a> Trial<'a> {
     }
 
     /// What the runtime would find out.
-    fn image_facts(&self, memory: &mut Memory) -> ImageFacts {
+    fn image_facts(&self, memory: &mut LaunchMemory) -> ImageFacts {
         let (arguments, mut facts) = (memory.arguments.bytes(), ImageFacts::default());
         let bytes_at = |origin| match origin {
             Origin::Argument(offset) => {
@@ -205,7 +210,7 @@ fn range_of<T: ?Sized>(value: &T) -> Range<u64> {
 }
 
 /// All that a launch reaches.
-struct Memory {
+struct LaunchMemory {
     input: Buffer,
     output: Buffer,
     images: Images,
@@ -214,8 +219,8 @@ struct Memory {
     addresses: Vec<*mut u8>,
 }
 
-impl Memory {
-    fn new(Trial { case, module, kernel, .. }: &Trial) -> Memory {
+impl LaunchMemory {
+    fn new(Trial { case, module, kernel, .. }: &Trial) -> LaunchMemory {
         let (input, output) =
             (Buffer::of_words(&case.input()), Buffer::of_words(&case.initial_output()));
         let size = kernel.params.iter().map(|param| param.offset + param.size).max();
@@ -249,7 +254,7 @@ impl Memory {
             }
         }
         let globals = globals.into_iter().flatten().collect();
-        Memory { input, output, images, arguments, globals, addresses }
+        LaunchMemory { input, output, images, arguments, globals, addresses }
     }
 
     fn result(&mut self) -> Vec<i32> {

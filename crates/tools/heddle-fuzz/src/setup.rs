@@ -78,14 +78,15 @@ impl Setup {
 
     /// The first of the targets with the most lanes.
     pub fn widest_target() -> Target {
-        let wider = |best: Target, next: Target| if next.lanes() > best.lanes() { next } else { best };
+        let wider =
+            |best: Target, next: Target| if next.lanes() > best.lanes() { next } else { best };
         Target::ALL.into_iter().fold(Target::SCALAR, wider)
     }
 
     /// Every setup that has this engine.
     pub fn all(engine: Engine) -> impl Iterator<Item = Setup> {
         Target::ALL.into_iter().flat_map(move |target| {
-let setup = Setup::new(target, engine);
+            let setup = Setup::new(target, engine);
             Knowledge::value_variants().iter().flat_map(move |&knowledge| {
                 [false, true].map(|tune| Setup { tune, knowledge, ..setup })
             })

@@ -133,7 +133,7 @@ fn cut_in_expr(expr: &mut Expr, countdown: &mut Countdown) -> bool {
         return true;
     }
     let Expr::Apply(op, .., operands) = expr else { return false };
-    // Who takes part is a promise that the interpreter cannot fully check.
+    // The operands that say who takes part are kept: the interpreter might not notice a wrong one.
     let kept = match op {
         Op::Warp(heddle_ir::WarpOp::Product(..), _) => operands.len(),
         Op::Warp(..) => 1,
@@ -148,7 +148,9 @@ fn simpler_than(expr: &Expr) -> Vec<Expr> {
     let mut simpler = Vec::new();
     if !matches!(expr, Expr::Const(..)) && ![Type::PTR, Type::VOID].contains(&ty) {
         simpler.push(Expr::Const(ty, 0));
-        simpler.extend(ty.is_int().then_some(Expr::Const(ty, 1)));
+        if ty.is_int() {
+            simpler.push(Expr::Const(ty, 1));
+        }
     }
     let within = expr.operands().iter().chain(expr.operands().iter().flat_map(Expr::operands));
     let fits =

@@ -7,7 +7,8 @@ use heddle_ir::{
     Query, Space, TernaryOp, Type, UnaryOp, WarpOp,
 };
 
-use crate::tree::{Dialect, Expr, KernelTree, Object, Routine, Stmt, Variable};
+use crate::Dialect;
+use crate::tree::{Expr, KernelTree, Object, Routine, Stmt, Variable};
 
 /// One source for kernels of one dialect, each with its name.
 pub fn write(dialect: Dialect, kernels: &[(&str, &KernelTree)]) -> String {

@@ -4,14 +4,7 @@ use std::collections::BTreeSet;
 
 use heddle_ir::{Access, BinaryOp, CastOp, Flags, IntCmp, Language, Op, Query, Space, Type};
 
-use crate::{Case, Feature};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Dialect {
-    Ir,
-    Opencl,
-    Cuda,
-}
+use crate::{Case, Dialect, Feature};
 
 #[derive(Clone, Debug)]
 pub struct KernelTree {

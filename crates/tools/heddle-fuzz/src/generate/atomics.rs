@@ -3,10 +3,11 @@
 use heddle_ir::BinaryOp::*;
 use heddle_ir::{AtomicOp, IntCmp, Space, Type};
 
-use super::memory::{Array, Rule};
 use super::signals::{compare_exchange, fetch_add, update, word};
-use super::{Feature, Generator, Level};
-use crate::tree::{Dialect, Expr, Stmt};
+use super::state::{Array, Rule};
+use super::{Agreement, Feature, Generator};
+use crate::Dialect;
+use crate::tree::{Expr, Stmt};
 
 /// The difference between the squares of the ends of a run of numbers. Runs that tile one range
 /// have a known sum of these, whoever drew which.
@@ -51,8 +52,8 @@ impl Generator {
             1 => self.retried_update(op, place, operand)?,
             _ => vec![Stmt::Do(update(op, place, operand))],
         };
-        if array.base.space() == Space::Local && self.control == Level::Group {
-            let total = self.any_cell(&array, Level::Item).load(array.ty);
+        if array.base.space() == Space::Local && self.control == Agreement::Group {
+            let total = self.any_cell(&array, Agreement::Item).load(array.ty);
             body.extend([Stmt::barrier(), self.absorb(total), Stmt::barrier()]);
         }
         Some(body)

@@ -3,8 +3,8 @@
 use heddle_ir::BinaryOp::*;
 use heddle_ir::{IntCmp, Query, Type};
 
-use super::memory::{Array, Rule};
-use super::{Feature, Generator, Known, Level};
+use super::state::{Array, Rule};
+use super::{Agreement, Feature, Generator, Known};
 use crate::tree::{Expr, Stmt, Variable};
 
 /// Makes statements, unless none of its kind are allowed at this point.
@@ -87,7 +87,7 @@ impl Generator {
     }
 
     /// A few statements, on a path that is agreed on at `level` at best.
-    pub(super) fn block(&mut self, level: Level) -> Vec<Stmt> {
+    pub(super) fn block(&mut self, level: Agreement) -> Vec<Stmt> {
         let outer = (self.control, self.scope.len());
         self.control = self.control.max(level);
         self.block_depth += 1;
@@ -103,7 +103,7 @@ impl Generator {
     }
 
     /// A block that all who enter leave at its end, as others may be waiting for them.
-    pub(super) fn sealed_block(&mut self, level: Level) -> Vec<Stmt> {
+    pub(super) fn sealed_block(&mut self, level: Agreement) -> Vec<Stmt> {
         if self.statements_left == 0 {
             return Vec::new();
         }
@@ -128,9 +128,9 @@ impl Generator {
     fn exit(&mut self) -> Option<Vec<Stmt>> {
         let allowed = self.exits.iter().copied().filter(|&(_, level)| level >= self.control);
         let (label, level) = self.rng.choice(allowed.collect::<Vec<_>>())?;
-        // All who skip a part of the path must be as many as that part relies on.
+        // If the skipped code needs a whole warp or group, all of that must jump together.
         let inner = self.exits.iter().skip_while(|exit| exit.0 != label).map(|exit| exit.1);
-        let level = inner.fold(level, Level::min);
+        let level = inner.fold(level, Agreement::min);
         let condition = self.condition(level);
         let mut leaving = if self.one_in(3) { self.block(level) } else { Vec::new() };
         leaving.push(Stmt::Goto(label));
@@ -150,9 +150,9 @@ impl Generator {
         Some(vec![Stmt::when(condition, farewell.into_iter().chain([Stmt::Return]).collect())])
     }
 
-    pub(super) fn trip_count(&mut self, ty: Type, level: Level) -> Expr {
+    pub(super) fn trip_count(&mut self, ty: Type, level: Agreement) -> Expr {
         match self.rng.u32(0..4) {
-            0 if level == Level::Group => Expr::int(ty, self.rng.i64(1..5)),
+            0 if level == Agreement::Group => Expr::int(ty, self.rng.i64(1..5)),
             1 => self.index(ty, level, 1).expr.binary_imm(SMin, 4).binary_imm(SMax, -1),
             2 => self.index(ty, level, 1).expr.binary_imm(URem, 5),
             _ => self.value(ty, level, 0).binary_imm(And, 3),
@@ -226,15 +226,15 @@ impl Generator {
     }
 
     /// A way to count, and a bound on the counter.
-    fn counting(&mut self, level: Level) -> (Counting, i64) {
+    fn counting(&mut self, level: Agreement) -> (Counting, i64) {
         let ty = self.index_type();
         let counter = self.temporary(ty);
         let constant = |value| Expr::int(ty, value);
         match self.rng.u32(0..6) {
-            0 | 1 if level == Level::Item => self.grid_stride(counter),
+            0 | 1 if level == Agreement::Item => self.grid_stride(counter),
             2 => {
                 let start = match level {
-                    Level::Group if self.one_in(2) => constant(self.pick(&[4, 8, 16])),
+                    Agreement::Group if self.one_in(2) => constant(self.pick(&[4, 8, 16])),
                     _ => self.value(ty, level, 0).binary_imm(And, 15),
                 };
                 let goes_on = Expr::from(counter).compare_imm(IntCmp::Ne, 0);
@@ -244,7 +244,7 @@ impl Generator {
             3 => {
                 let start = self.index(ty, level, 1);
                 let first = start.expr.binary_imm(And, 1023);
-                let (step, trips) = (self.rng.i64(1..4), self.trip_count(ty, Level::Group));
+                let (step, trips) = (self.rng.i64(1..4), self.trip_count(ty, Agreement::Group));
                 let end = first.clone().binary(Add, trips);
                 (self.count_up(counter, [first, end, constant(step)], Vec::new()), 1040)
             }

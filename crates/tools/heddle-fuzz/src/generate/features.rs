@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 use fastrand::Rng;
 
-use crate::tree::Dialect;
+use crate::Dialect;
 
 /// What a kernel may contain. Each kernel has a random part of the features that are switched on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

@@ -3,7 +3,7 @@
 use heddle_ir::BinaryOp::*;
 use heddle_ir::{BinaryOp, CastOp, Flags, IntCmp, Query, Type};
 
-use super::{Feature, Generator, Level};
+use super::{Agreement, Feature, Generator};
 use crate::tree::Expr;
 
 /// Stands for any bound at which arithmetic may wrap.
@@ -39,7 +39,7 @@ impl Generator {
         self.bounded(a, op, b, 0).expr
     }
 
-    pub(super) fn index(&mut self, ty: Type, level: Level, depth: u32) -> Index {
+    pub(super) fn index(&mut self, ty: Type, level: Agreement, depth: u32) -> Index {
         if depth == 0 || self.one_in(6) {
             return self.plain_index(ty, level);
         }
@@ -63,7 +63,7 @@ impl Generator {
                 self.bounded(a.expr, Mul, stride, a.bound * LARGEST_STRIDE as i64)
             }
             8 => {
-                let b = self.plain_index(ty, Level::Group);
+                let b = self.plain_index(ty, Agreement::Group);
                 self.bounded(a.expr, Mul, b.expr, a.bound * b.bound)
             }
             9 => {
@@ -80,12 +80,12 @@ impl Generator {
             }
             12 => {
                 let (op, b) =
-                    (self.pick(&[SMin, SMax, UMin]), self.index(ty, Level::Group, depth - 1));
+                    (self.pick(&[SMin, SMax, UMin]), self.index(ty, Agreement::Group, depth - 1));
                 self.bounded(a.expr, op, b.expr, a.bound.max(b.bound))
             }
             // No stride is guessed for this, though it seldom changes between neighbours.
             13 if a.bound < 1 << 12 && self.one_in(3) => {
-                let size = self.plain_index(ty, Level::Group).expr.binary_imm(And, 255);
+                let size = self.plain_index(ty, Agreement::Group).expr.binary_imm(And, 255);
                 let square = a.expr.clone().binary(Mul, a.expr.clone());
                 let rows = square.binary(UDiv, size.binary_imm(Add, 1).binary_imm(Mul, 64));
                 let within = if self.one_in(3) { constant(0) } else { a.expr };
@@ -126,15 +126,15 @@ impl Generator {
 
     pub(super) fn divisor(&mut self, ty: Type) -> Index {
         if self.one_in(2) {
-            return self.plain_index(ty, Level::Group);
+            return self.plain_index(ty, Agreement::Group);
         }
         let value = self.pick(&[2, 3, 4, 7, 8, 16, 20, 32, 64]);
         Index { expr: Expr::int(ty, value), bound: value }
     }
 
     /// An id, a size, a variable or a constant, most often of exactly this level.
-    fn plain_index(&mut self, ty: Type, level: Level) -> Index {
-        let level = if self.one_in(8) { Level::Group } else { level };
+    fn plain_index(&mut self, ty: Type, level: Agreement) -> Index {
+        let level = if self.one_in(8) { Agreement::Group } else { level };
         let known = self.pick_known(|known| known.bound.is_some() && known.level <= level);
         if let Some(known) =
             known.filter(|known| self.one_in(if known.level == level { 2 } else { 8 }))
@@ -146,15 +146,17 @@ impl Generator {
         let (grid, at, d) = (self.grid, d as usize, d as u8);
         let sees_groups = self.has(Feature::GroupQueries);
         let (query, bound) = match (level, self.rng.u32(0..8)) {
-            (Level::Warp, 0..6) if self.uses_warps() => {
+            (Agreement::Warp, 0..6) if self.uses_warps() => {
                 let warp = self.local_linear_id(ty).binary_imm(UDiv, self.warp_size.into());
                 return Index { expr: warp, bound: self.group_size() / 8 };
             }
-            (Level::Item, 0) if sees_groups => {
+            (Agreement::Item, 0) if sees_groups => {
                 return Index { expr: self.local_linear_id(ty), bound: self.group_size() };
             }
-            (Level::Item, 1..5) if sees_groups => (Query::LocalId(d), grid.local_size[at]),
-            (Level::Item, _) => (Query::GlobalId(d), grid.global_offset[at] + grid.global_size[at]),
+            (Agreement::Item, 1..5) if sees_groups => (Query::LocalId(d), grid.local_size[at]),
+            (Agreement::Item, _) => {
+                (Query::GlobalId(d), grid.global_offset[at] + grid.global_size[at])
+            }
             (_, 0 | 1) if sees_groups => (Query::GroupId(d), grid.group_count()[at]),
             (_, 2) if sees_groups => (Query::LocalSize(d), grid.local_size[at]),
             (_, 3) if sees_groups => (Query::GroupCount(d), grid.group_count()[at]),
@@ -169,14 +171,14 @@ impl Generator {
     }
 
     /// A test of an id against a bound, as kernels guard their work.
-    pub(super) fn guard(&mut self, level: Level) -> Expr {
+    pub(super) fn guard(&mut self, level: Agreement) -> Expr {
         use IntCmp::*;
         let (ty, depth) = (self.index_type(), self.pick(&[0, 0, 1, 2]));
         let id = self.index(ty, level, depth).expr;
         let limit = if self.one_in(6) {
             Expr::int(ty, 0)
         } else {
-            self.index(ty, Level::Group, depth / 2).expr
+            self.index(ty, Agreement::Group, depth / 2).expr
         };
         let test = self.pick(&[SLt, SLt, ULt, ULt, SLe, ULe, SGe, UGe, SGt, UGt, Eq, Ne]);
         if self.one_in(5) { limit.compare(test.swapped(), id) } else { id.compare(test, limit) }

@@ -5,12 +5,12 @@ use heddle_ir::{IntCmp, Type};
 
 use super::signals::word;
 use super::values::float;
-use super::{Feature, Generator, IN, Level};
+use super::{Agreement, Feature, Generator, IN};
 use crate::tree::{Expr, Stmt, Variable};
 
 impl Generator {
     /// A condition that never holds, though no compiler can know: the input has no zero.
-    fn never(&mut self, level: Level) -> Expr {
+    fn never(&mut self, level: Agreement) -> Expr {
         let index = self.index(Type::I32, level, 1).expr.binary_imm(And, 255);
         Expr::from(IN).element(Type::I32, index).load(Type::I32).compare_imm(IntCmp::Eq, 0)
     }
@@ -22,14 +22,14 @@ impl Generator {
     }
 
     /// One of the paths to a join, which leaves a constant or a uniform value in `result`.
-    fn arm(&mut self, level: Level, result: Variable) -> Vec<Stmt> {
+    fn arm(&mut self, level: Agreement, result: Variable) -> Vec<Stmt> {
         let mut body = match self.rng.u32(0..5) {
             0 => Vec::new(),
             1 | 2 if self.statements_left > 0 => self.block(level),
             _ => self.store().unwrap_or_default(),
         };
         let value = match self.rng.i64(-2..9) {
-            -2 => self.value(result.ty, Level::Group, 0),
+            -2 => self.value(result.ty, Agreement::Group, 0),
             number if result.ty.is_float() => float(result.ty, number as f32),
             number => Expr::int(result.ty, number),
         };
@@ -50,11 +50,11 @@ impl Generator {
     }
 
     pub(super) fn else_if_chain(&mut self) -> Option<Vec<Stmt>> {
-        let (result, mut level) = (self.join_variable(), Level::Group);
+        let (result, mut level) = (self.join_variable(), Agreement::Group);
         let mut arms = Vec::new();
         for number in 0..self.pick(&[1, 2, 2, 3, 4]) {
             // Most chains begin with a case that the group agrees on, and then divide it.
-            let usual = if number == 0 { Level::Group } else { Level::Item };
+            let usual = if number == 0 { Agreement::Group } else { Agreement::Item };
             let own_level = if self.one_in(2) { usual } else { self.any_level() };
             level = level.max(own_level);
             let is_untaken =
@@ -62,7 +62,7 @@ impl Generator {
             let condition =
                 if is_untaken { self.never(own_level) } else { self.condition(own_level) };
             let mut body = self.arm(level, result);
-            let may_meet = self.in_kernel && self.control.max(level) == Level::Group;
+            let may_meet = self.in_kernel && self.control.max(level) == Agreement::Group;
             if is_untaken || may_meet && self.has(Feature::Barriers) && self.one_in(2) {
                 body.insert(0, Stmt::barrier());
             }

@@ -1,6 +1,7 @@
 //! Locks, and the plain accesses that they order.
 //!
-//! Who gets a lock when is open, so what is read under one only shows in sums that any order gives.
+//! Work-items get a lock in any order, so what they read under it only enters sums that are the
+//! same for every order.
 
 use heddle_ir::BinaryOp::*;
 use heddle_ir::{AtomicOp, IntCmp, Type};
@@ -8,7 +9,7 @@ use heddle_ir::{AtomicOp, IntCmp, Type};
 use super::atomics::area_of_run;
 use super::signals::{compare_exchange, fetch_add, nth, update, word};
 use super::spins::Goal;
-use super::{Generator, Level};
+use super::{Agreement, Generator};
 use crate::tree::{Expr, Stmt, Variable};
 
 impl Generator {
@@ -71,11 +72,11 @@ impl Generator {
         let (total, sum) = (nth(&words, 2), self.launch_words(1));
         let [first, amount] = [(); 2].map(|()| self.temporary(Type::I32));
         let mut inside = vec![
-            Stmt::Assign(amount, self.value(Type::I32, Level::Item, 1)),
+            Stmt::Assign(amount, self.value(Type::I32, Agreement::Item, 1)),
             Stmt::Assign(first, total.clone().load(Type::I32)),
         ];
         if self.one_in(3) {
-            inside.extend(self.sealed_block(Level::Item));
+            inside.extend(self.sealed_block(Agreement::Item));
         }
         inside.push(total.store(Expr::from(first).binary(Add, amount.into())));
         let mut locked = self.under_lock(words, inside);
@@ -89,7 +90,7 @@ impl Generator {
 
     /// Those who get a lock at the first try draw a ticket, and keep it across a barrier.
     pub(super) fn try_lock(&mut self) -> Option<Vec<Stmt>> {
-        if !self.in_kernel || self.control != Level::Group {
+        if !self.in_kernel || self.control != Agreement::Group {
             return None;
         }
         let (words, was) = (self.local_words(3), self.temporary(Type::I32));

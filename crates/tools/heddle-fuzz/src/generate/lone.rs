@@ -4,7 +4,7 @@ use heddle_ir::BinaryOp::*;
 use heddle_ir::{CastOp, Flags, IntCmp, Op, Space, TernaryOp, Type};
 
 use super::values::{digest, float, without_nan};
-use super::{Generator, IN, Level};
+use super::{Agreement, Generator, IN};
 use crate::tree::{Expr, Stmt, Variable};
 
 const RECORDS: i64 = 40;
@@ -47,7 +47,9 @@ impl Walk {
 
 impl Generator {
     pub(super) fn lone_loop(&mut self) -> Option<Vec<Stmt>> {
-        (self.grid.local_size == [1; 3] && self.in_kernel && self.loop_depth < 2).then_some(())?;
+        if self.grid.local_size != [1; 3] || !self.in_kernel || self.loop_depth > 1 {
+            return None;
+        }
         let ty = self.pick(&[Type::F32, Type::F32, Type::F64, Type::I32, Type::I32, Type::I64]);
         let (fields, length) = (self.pick(&[1, 2, 3, 4, 9]), RECORDS + REACH);
         let row_start = self.global_linear_id(Type::I32).binary_imm(Mul, length);
@@ -64,12 +66,14 @@ impl Generator {
         let fill = (0..fields).map(|it| walk.field(counter.into(), it).store(walk.input(7 * it)));
         let mut all = self.simple_loop(counter, [0, length, 1].map(int), fill.collect());
 
-        all.push(Stmt::Assign(walk.bits, self.value(Type::I32, Level::Item, 0)));
+        all.push(Stmt::Assign(walk.bits, self.value(Type::I32, Agreement::Item, 0)));
         let mut body: Vec<Stmt> =
             (0..self.rng.u32(1..5)).map(|_| self.lone_statement(&walk, 2)).collect();
         body.push(Stmt::Assign(walk.bits, Expr::from(walk.bits).binary_imm(LShr, 1)));
-        let end =
-            self.value(Type::I32, Level::Item, 0).binary_imm(And, 31).binary_imm(Add, RECORDS - 31);
+        let end = self
+            .value(Type::I32, Agreement::Item, 0)
+            .binary_imm(And, 31)
+            .binary_imm(Add, RECORDS - 31);
         let (start, step) = (int(self.rng.i64(0..3)), int(self.pick(&[1, 1, 1, 2])));
         all.extend(self.simple_loop(counter, [start, end, step], body));
 

@@ -4,7 +4,7 @@ use heddle_ir::BinaryOp::*;
 use heddle_ir::{Flags, IntCmp, Query, Type};
 
 use super::signals::{fetch_add, nth, word};
-use super::{Generator, IN, Level};
+use super::{Agreement, Generator, IN};
 use crate::tree::{Expr, Stmt};
 
 impl Generator {
@@ -18,7 +18,7 @@ impl Generator {
         if self.loop_depth > 0 {
             return None;
         }
-        let is_warp_wide = self.in_kernel && self.control <= Level::Warp && self.one_in(4);
+        let is_warp_wide = self.in_kernel && self.control <= Agreement::Warp && self.one_in(4);
         let (goes_far, limits): (_, &[i64]) = match is_warp_wide {
             true => {
                 (self.warp().compare_imm(IntCmp::Eq, self.rng.i64(0..self.warps())), &[34, 66, 130])
@@ -58,7 +58,7 @@ impl Generator {
         if self.uses_warps() {
             trip.extend(self.whole_warp_shuffle()?);
         }
-        let trips = self.index(Type::I32, Level::Group, 1).expr.binary_imm(And, 3);
+        let trips = self.index(Type::I32, Agreement::Group, 1).expr.binary_imm(And, 3);
         let walk = self.simple_loop(counter, [word(0), trips, word(1)], trip);
         Some(
             [vec![Stmt::Assign(sum, word(0))], walk, vec![self.absorb(sum.into())], barrier]
@@ -70,8 +70,8 @@ impl Generator {
     pub(super) fn long_address(&mut self) -> Option<Vec<Stmt>> {
         let (row, uses) = (self.temporary(Type::I32), self.rng.i64(8..24));
         let seed = match self.rng.u32(0..10) {
-            0 => self.index(Type::I32, Level::Item, 1).expr,
-            1 => self.value(Type::I32, Level::Group, 0),
+            0 => self.index(Type::I32, Agreement::Item, 1).expr,
+            1 => self.value(Type::I32, Agreement::Group, 0),
             _ => {
                 let slowest = self.grid.dimensions as u8 - 1;
                 let id = Expr::query(Query::LocalId(slowest), Type::I32);

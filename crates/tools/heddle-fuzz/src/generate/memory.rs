@@ -1,45 +1,15 @@
 //! Arrays, and the loads and stores that need no work-item to wait for another.
 
 use heddle_ir::BinaryOp::*;
-use heddle_ir::{AtomicOp, CastOp, Flags, IntCmp, Op, Space, Type};
+use heddle_ir::{CastOp, Flags, IntCmp, Op, Space, Type};
 
+use super::state::{Array, Cells, Rule};
 use super::values::without_nan;
-use super::{Feature, Generator, IN, Level, OUT};
+use super::{Agreement, Feature, Generator, IN, OUT};
 use crate::case::INPUT_WORDS;
 use crate::tree::{Expr, Object, Stmt};
 
 const RECORD_LENGTHS: [i64; 15] = [1, 1, 2, 2, 2, 3, 4, 4, 5, 6, 7, 8, 10, 15, 16];
-
-#[derive(Clone)]
-pub struct Array {
-    pub base: Expr,
-    pub ty: Type,
-    pub length: i64,
-    pub rule: Rule,
-}
-
-/// What keeps the accesses to an array from racing.
-#[derive(Clone, PartialEq)]
-pub enum Rule {
-    ReadOnly,
-    Private,
-    /// Each work-item keeps to its own cells.
-    Owned(Cells),
-    /// Owners write while it is open, between two barriers. At other times all may read.
-    Shared(Cells),
-    /// Like `Shared`, with one cell for each lane, among the lanes of a warp.
-    WarpShared,
-    /// Only this operation touches it, and the order does not matter.
-    Counters(AtomicOp),
-}
-
-/// The cells of one work-item: `count` of them, from `first`, `step` apart.
-#[derive(Clone, PartialEq)]
-pub struct Cells {
-    pub first: Expr,
-    pub count: i64,
-    pub step: i64,
-}
 
 impl Generator {
     /// A part of the output that nothing else uses.
@@ -159,7 +129,7 @@ impl Generator {
         }
     }
 
-    pub(super) fn any_cell(&mut self, array: &Array, level: Level) -> Expr {
+    pub(super) fn any_cell(&mut self, array: &Array, level: Agreement) -> Expr {
         let (ty, depth) = (self.index_type(), self.rng.u32(0..3));
         let index = self.index(ty, level, depth);
         // Clusters of loads reach a few elements further.
@@ -201,11 +171,11 @@ impl Generator {
     }
 
     /// Reads an array, which need not hold the type that is wished for.
-    pub(super) fn load(&mut self, wished: Type, level: Level) -> Expr {
+    pub(super) fn load(&mut self, wished: Type, level: Agreement) -> Expr {
         let open = self.open_array;
         let readable = |index, rule: &Rule| match rule {
             Rule::Shared(_) if open != Some(index) => true,
-            Rule::Private | Rule::Owned(_) | Rule::Shared(_) => level == Level::Item,
+            Rule::Private | Rule::Owned(_) | Rule::Shared(_) => level == Agreement::Item,
             _ => false,
         };
         let chosen = self.pick_array(readable).filter(|_| self.one_in(2));
@@ -221,7 +191,7 @@ impl Generator {
     }
 
     pub(super) fn store_to(&mut self, place: Expr, ty: Type) -> Stmt {
-        let level = if self.one_in(6) { Level::Group } else { Level::Item };
+        let level = if self.one_in(6) { Agreement::Group } else { Agreement::Item };
         place.store(without_nan(self.value(ty, level, 1)))
     }
 
@@ -251,7 +221,7 @@ impl Generator {
     fn copy_fields(&mut self, array: &Array, fields: Vec<i64>) -> Vec<Stmt> {
         let (input, index_type) = (self.input(array.ty), self.index_type());
         let count = fields[fields.len() - 1] + 1;
-        let start = self.index(index_type, Level::Item, 1).expr.binary_imm(Mul, count);
+        let start = self.index(index_type, Agreement::Item, 1).expr.binary_imm(Mul, count);
         let start = self.confine(start, input.length - count);
         let (record, own_share) = (self.address(&input, start), self.pick(&[1, 4, 1000]));
         let copy = |&field: &i64| {
@@ -272,7 +242,7 @@ impl Generator {
     pub(super) fn guarded_loads(&mut self) -> Option<Vec<Stmt>> {
         let (ty, index_type) = (self.value_type(), self.index_type());
         let (array, count) = (self.input(ty), self.pick(&[1, 1, 1, 2, 2, 3, 4, 6, 16]));
-        let mut start = self.index(index_type, Level::Item, 1).expr;
+        let mut start = self.index(index_type, Agreement::Item, 1).expr;
         if count > 1 && self.has(Feature::Strides) {
             start = start.binary_imm(Mul, count + self.rng.i64(0..2));
         }

@@ -5,7 +5,7 @@ use heddle_ir::abi::NUMBERED_BARRIERS;
 use heddle_ir::{Arrival, IntCmp, Op, Type};
 
 use super::signals::word;
-use super::{Feature, Generator, Level};
+use super::{Agreement, Feature, Generator};
 use crate::tree::{Expr, Stmt};
 
 /// The numbers below this serve barriers of the whole group. Each of the others has one use, as
@@ -19,7 +19,7 @@ impl Generator {
 
     /// No count, or one that takes in the whole group.
     fn count_of_all(&mut self) -> Expr {
-        let is_counted = self.one_in(3) && self.count_on_all(Level::Group);
+        let is_counted = self.one_in(3) && self.count_on_all(Agreement::Group);
         word(if is_counted { self.warps() * i64::from(self.warp_size) } else { 0 })
     }
 
@@ -38,7 +38,7 @@ impl Generator {
         (self.next_barrier <= NUMBERED_BARRIERS.into()).then_some(first)
     }
 
-    /// Gives each work-item a word. Makes its store, and a load of the word that `other` numbers.
+    /// Gives each work-item a word. Returns its store to that, and a load of work-item `other`'s.
     fn post(&mut self, other: Expr) -> (Stmt, Stmt) {
         let words = self.group_words(self.group_size());
         let own = words.clone().element(Type::I32, self.local_linear_id(Type::I32));
@@ -54,11 +54,11 @@ impl Generator {
 
     /// The group passes one barrier from two arms.
     pub(super) fn split_barrier(&mut self) -> Option<Vec<Stmt>> {
-        if !self.in_kernel || self.control != Level::Group {
+        if !self.in_kernel || self.control != Agreement::Group {
             return None;
         }
         let aligned = self.one_in(3);
-        let level = if aligned { Level::Warp } else { Level::Item };
+        let level = if aligned { Agreement::Warp } else { Agreement::Item };
         let condition = match aligned {
             true => self.warp().compare_imm(IntCmp::ULe, self.rng.i64(0..self.warps())),
             false => self.condition(level),
@@ -82,7 +82,7 @@ impl Generator {
     /// Some work-items pass a barrier before a loop and the others after it. The late ones are a
     /// trip behind, and so can read what the others write on their next.
     pub(super) fn staggered_barriers(&mut self) -> Option<Vec<Stmt>> {
-        if !self.in_kernel || self.control != Level::Group || self.loop_depth > 1 {
+        if !self.in_kernel || self.control != Agreement::Group || self.loop_depth > 1 {
             return None;
         }
         let number = word(self.rng.i64(0..FIRST_RESERVED_NUMBER));
@@ -109,7 +109,7 @@ impl Generator {
 
     /// Some warps fill words that others read, for a few rounds. The rest take no part.
     pub(super) fn producers_and_consumers(&mut self) -> Option<Vec<Stmt>> {
-        if self.warps() < 2 || self.loop_depth > 1 || !self.count_on_all(Level::Group) {
+        if self.warps() < 2 || self.loop_depth > 1 || !self.count_on_all(Agreement::Group) {
             return None;
         }
         let first = self.reserve_two_numbers()?;
@@ -134,13 +134,13 @@ impl Generator {
         ];
         if self.one_in(2) {
             self.loop_depth += 1;
-            produce.splice(2..2, self.sealed_block(Level::Warp));
+            produce.splice(2..2, self.sealed_block(Agreement::Warp));
             self.loop_depth -= 1;
         }
         let consume =
             vec![self.arrival(true, full, awaited), read, self.arrival(false, empty, count)];
 
-        let rounds = self.trip_count(Type::I32, Level::Group);
+        let rounds = self.trip_count(Type::I32, Agreement::Group);
         let mut sides = [produce, consume].map(|side| {
             let counter = self.temporary(Type::I32);
             self.simple_loop(counter, [word(-1), rounds.clone(), word(1)], side)
@@ -155,7 +155,7 @@ impl Generator {
 
     /// Two parts of the group each exchange words, at barriers whose numbers they compute.
     pub(super) fn team_barriers(&mut self) -> Option<Vec<Stmt>> {
-        if self.warps() < 2 || !self.count_on_all(Level::Group) {
+        if self.warps() < 2 || !self.count_on_all(Agreement::Group) {
             return None;
         }
         let (first, warp_size) = (self.reserve_two_numbers()?, i64::from(self.warp_size));

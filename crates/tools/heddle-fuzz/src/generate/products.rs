@@ -4,8 +4,9 @@ use heddle_ir::{Factor, IntCmp, Meeting, PlaceBit, Product, Type, WarpOp};
 
 use super::values::float;
 use super::warps::everyone;
-use super::{Feature, Generator, Level};
-use crate::tree::{Dialect, Expr, Stmt, Variable};
+use super::{Agreement, Feature, Generator};
+use crate::Dialect;
+use crate::tree::{Expr, Stmt, Variable};
 
 impl Generator {
     /// The lanes come to it together, or from two arms. It counts only in a warp that has them all.
@@ -18,7 +19,11 @@ impl Generator {
         let sums: Vec<Variable> = (0..product.sums()).map(|_| self.temporary(ty)).collect();
         let mut body = self.multiply(product, &sums);
         if self.has(Feature::NamedLanes) && self.one_in(2) {
-            body = vec![Stmt::If(self.condition(Level::Item), body, self.multiply(product, &sums))];
+            body = vec![Stmt::If(
+                self.condition(Agreement::Item),
+                body,
+                self.multiply(product, &sums),
+            )];
         }
         let present = self.temporary(Type::I32);
         let ballot = warp.apply(WarpOp::Ballot, Type::I32, &[Expr::int(Type::I1, 1)]);
@@ -34,8 +39,10 @@ impl Generator {
         let ty = sums[0].ty;
         let count = product.elements().iter().sum();
         let elements: Vec<Variable> = (0..count).map(|_| self.temporary(ty)).collect();
-        let mut body: Vec<Stmt> =
-            elements.iter().map(|&it| Stmt::Assign(it, self.value(ty, Level::Item, 0))).collect();
+        let mut body: Vec<Stmt> = elements
+            .iter()
+            .map(|&it| Stmt::Assign(it, self.value(ty, Agreement::Item, 0)))
+            .collect();
         let operands: Vec<Expr> = elements.into_iter().map(Expr::from).collect();
         body.extend((0..).zip(sums).map(|(index, &sum)| {
             let op = WarpOp::Product(product, index);

@@ -3,8 +3,8 @@
 use heddle_ir::BinaryOp::*;
 use heddle_ir::{IntCmp, Query, Type};
 
-use super::memory::{Array, Rule};
-use super::{Feature, Generator, Level};
+use super::state::{Array, Rule};
+use super::{Agreement, Feature, Generator};
 use crate::tree::{Expr, Stmt};
 
 impl Generator {
@@ -67,11 +67,11 @@ impl Generator {
     }
 
     pub(super) fn lone_barrier(&mut self) -> Option<Vec<Stmt>> {
-        (self.in_kernel && self.control == Level::Group).then(|| vec![self.any_barrier()])
+        (self.in_kernel && self.control == Agreement::Group).then(|| vec![self.any_barrier()])
     }
 
     fn array_to_open(&mut self) -> Option<usize> {
-        let may_open = self.control == Level::Group && self.open_array.is_none();
+        let may_open = self.control == Agreement::Group && self.open_array.is_none();
         self.pick_array(|_, rule| may_open && matches!(rule, Rule::Shared(_)))
     }
 
@@ -86,12 +86,12 @@ impl Generator {
         if self.one_in(3) {
             let leader = self.pick(&[0, 0, self.group_size() - 1, self.group_size() / 2]);
             let is_leader = self.local_linear_id(Type::I32).compare_imm(IntCmp::Eq, leader);
-            let place = self.any_cell(&array, Level::Group);
+            let place = self.any_cell(&array, Agreement::Group);
             body.push(Stmt::when(is_leader, vec![self.store_to(place, array.ty)]));
         } else {
             body.extend(self.store()?);
             if self.statements_left > 0 && self.one_in(2) {
-                body.extend(self.block(Level::Group));
+                body.extend(self.block(Agreement::Group));
             }
         }
         (self.open_array, self.exits) = (None, exits);

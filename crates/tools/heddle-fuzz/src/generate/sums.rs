@@ -3,9 +3,9 @@
 use heddle_ir::BinaryOp::*;
 use heddle_ir::{Flags, IntCmp, Type};
 
-use super::memory::{Array, Rule};
+use super::state::{Array, Rule};
 use super::values::without_nan;
-use super::{Generator, IN, Level};
+use super::{Agreement, Generator, IN};
 use crate::tree::{Expr, Stmt};
 
 impl Generator {
@@ -13,8 +13,8 @@ impl Generator {
     fn row_element(&mut self, ty: Type, counter: Expr) -> Expr {
         let index_type = counter.ty();
         let row = match self.rng.u32(0..3) {
-            0 => self.index(index_type, Level::Item, 1).expr.binary_imm(And, 63),
-            1 => self.index(index_type, Level::Group, 0).expr.binary_imm(And, 63),
+            0 => self.index(index_type, Agreement::Item, 1).expr.binary_imm(And, 63),
+            1 => self.index(index_type, Agreement::Group, 0).expr.binary_imm(And, 63),
             _ => self.global_linear_id(index_type),
         };
         let widest = (1900 / self.work_items().max(64)).min(20);
@@ -29,7 +29,7 @@ impl Generator {
     pub(super) fn running_sum(&mut self) -> Option<Vec<Stmt>> {
         let counter_type = self.index_type();
         let counter = self.temporary(counter_type);
-        let (mut limit, mut trips) = (20, self.index(counter_type, Level::Group, 1).expr);
+        let (mut limit, mut trips) = (20, self.index(counter_type, Agreement::Group, 1).expr);
         let body = if self.one_in(3) {
             let ty = self.value_type();
             let term = self.row_element(ty, counter.into());
@@ -66,12 +66,12 @@ impl Generator {
             let place = record.clone().element(ty, distance);
             let term = match self.one_in(2) {
                 true => self.row_element(ty, counter.into()),
-                false => self.value(ty, Level::Item, 1),
+                false => self.value(ty, Agreement::Item, 1),
             };
             let update = add_to(place.clone(), term);
             if self.one_in(3) {
                 let is_odd = Expr::from(counter).binary_imm(And, 1).compare_imm(IntCmp::Ne, 0);
-                let condition = self.condition(Level::Item).binary(Xor, is_odd);
+                let condition = self.condition(Agreement::Item).binary(Xor, is_odd);
                 body.extend([self.absorb(place.load(ty)), Stmt::when(condition, vec![update])]);
             } else {
                 body.push(update);
@@ -98,7 +98,7 @@ impl Generator {
             if self.one_in(3) { before.load(ty) } else { self.row_element(ty, counter.into()) };
         let body = vec![add_to(place.clone(), term), self.absorb(place.load(ty))];
         let trips = self
-            .index(Type::I32, Level::Group, 1)
+            .index(Type::I32, Agreement::Group, 1)
             .expr
             .binary_imm(And, 7)
             .binary_imm(Add, cells.count - 8);
@@ -121,7 +121,7 @@ impl Generator {
         let seen = Expr::from(IN).element(Type::I32, place.into()).with_flags(Flags::IN_BOUNDS);
         let step = Expr::from(place).binary_imm(Add, self.rng.i64(1..70));
         let body = vec![self.absorb(seen.load(Type::I32)), Stmt::Assign(place, step)];
-        let trips = self.index(Type::I32, Level::Group, 1).expr.binary_imm(And, 3);
+        let trips = self.index(Type::I32, Agreement::Group, 1).expr.binary_imm(And, 3);
         let [zero, one] = [0, 1].map(|value| Expr::int(Type::I32, value));
         let mut walk = vec![Stmt::Assign(place, start)];
         walk.extend(self.simple_loop(counter, [zero, trips, one], body));

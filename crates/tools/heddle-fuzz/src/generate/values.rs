@@ -5,8 +5,9 @@
 use heddle_ir::BinaryOp::*;
 use heddle_ir::{CastOp, FloatCmp, IntCmp, Op, TernaryOp, Type, UnaryOp};
 
-use super::{Feature, Generator, Level};
-use crate::tree::{Dialect, Expr, Stmt};
+use super::{Agreement, Feature, Generator};
+use crate::Dialect;
+use crate::tree::{Expr, Stmt};
 
 pub fn float(ty: Type, value: f32) -> Expr {
     Expr::Const(
@@ -58,7 +59,7 @@ impl Generator {
         let control = self.control;
         let target = self.pick_known(|known| known.bound.is_none() && known.level >= control)?;
         let (variable, ty) = (target.variable, target.variable.ty);
-        let level = if self.one_in(4) { Level::Group } else { target.level };
+        let level = if self.one_in(4) { Agreement::Group } else { target.level };
         let mut value = self.value(ty, level, 2);
         if !self.one_in(4) {
             let op = if ty.is_float() { FAdd } else { self.pick(&[Add, Add, Sub, Xor]) };
@@ -75,7 +76,7 @@ impl Generator {
         Some(vec![Stmt::Assign(variable, index.expr)])
     }
 
-    pub(super) fn condition(&mut self, level: Level) -> Expr {
+    pub(super) fn condition(&mut self, level: Agreement) -> Expr {
         match self.rng.u32(0..10) {
             0..4 => self.guard(level),
             4 => {
@@ -102,7 +103,7 @@ impl Generator {
         }
     }
 
-    pub(super) fn value(&mut self, ty: Type, level: Level, depth: u32) -> Expr {
+    pub(super) fn value(&mut self, ty: Type, level: Agreement, depth: u32) -> Expr {
         if depth == 0 || self.one_in(4) {
             return self.leaf(ty, level);
         }
@@ -120,7 +121,7 @@ impl Generator {
         }
     }
 
-    fn leaf(&mut self, ty: Type, level: Level) -> Expr {
+    fn leaf(&mut self, ty: Type, level: Agreement) -> Expr {
         let value = match (self.rng.u32(0..10), self.pick_known(|known| known.level <= level)) {
             (0..3, Some(known)) => known.variable.into(),
             (3..7, _) => self.load(ty, level),
@@ -180,7 +181,7 @@ impl Generator {
             6 => a.binary(self.pick(&[UAddSat, SAddSat, USubSat, SSubSat]), b),
             7 => {
                 let op = self.pick(&[TernaryOp::FunnelLeft, TernaryOp::FunnelRight]);
-                Expr::apply(Op::Ternary(op), ty, [a, self.leaf(ty, Level::Group), b])
+                Expr::apply(Op::Ternary(op), ty, [a, self.leaf(ty, Agreement::Group), b])
             }
             _ => a.binary(self.pick(&[Add, Add, Sub, Mul, Mul, And, Or, Xor]), b),
         }
@@ -195,7 +196,11 @@ impl Generator {
                 ty,
                 [a],
             ),
-            1 => Expr::apply(Op::Ternary(TernaryOp::Fma), ty, [a, b, self.leaf(ty, Level::Group)]),
+            1 => Expr::apply(
+                Op::Ternary(TernaryOp::Fma),
+                ty,
+                [a, b, self.leaf(ty, Agreement::Group)],
+            ),
             // Either zero may be the lesser, and adding zero makes them one.
             2 => a.binary(self.pick(&[FMin, FMax]), b).binary(FAdd, float(ty, 0.0)),
             3 if self.rng.bool() => {

@@ -5,7 +5,7 @@ use heddle_ir::{CastOp, IntCmp, Query, Type, WarpOp};
 
 use super::signals::{fetch_add, nth, word};
 use super::spins::Goal;
-use super::{Generator, Level};
+use super::{Agreement, Generator};
 use crate::tree::{Expr, Stmt};
 
 /// Work-items that are all sure to come this way.
@@ -29,7 +29,7 @@ struct Signal {
 
 impl Generator {
     /// Whether all of a group or a warp come this way, now and on later trips of the loops around.
-    pub(super) fn count_on_all(&mut self, level: Level) -> bool {
+    pub(super) fn count_on_all(&mut self, level: Agreement) -> bool {
         let are_here = self.in_kernel
             && self.control <= level
             && self.departures.is_none_or(|departures| departures <= level);
@@ -38,7 +38,7 @@ impl Generator {
     }
 
     fn group_team(&mut self) -> Option<Team> {
-        self.count_on_all(Level::Group).then(|| Team {
+        self.count_on_all(Agreement::Group).then(|| Team {
             rank: self.local_linear_id(Type::I32),
             size: self.volume(Query::LocalSize, Type::I32),
             words: self.group_words(2),
@@ -49,7 +49,7 @@ impl Generator {
         if !self.one_in(3) {
             return self.group_team();
         }
-        self.count_on_all(Level::Warp).then(|| {
+        self.count_on_all(Agreement::Warp).then(|| {
             let first = self.warp().binary_imm(Mul, self.warp_size.into());
             let left = self.volume(Query::LocalSize, Type::I32).binary(Sub, first);
             let size = left.binary_imm(UMin, self.warp_size.into());
@@ -60,7 +60,7 @@ impl Generator {
     /// A flag that goes with a message; in a loop, one that counts the trips.
     fn signal(&mut self, words: &Expr) -> Signal {
         let (flag, message) = (nth(words, 0), nth(words, 1));
-        let mut send = if self.one_in(3) { self.sealed_block(Level::Item) } else { Vec::new() };
+        let mut send = if self.one_in(3) { self.sealed_block(Agreement::Item) } else { Vec::new() };
         if self.loop_depth > 0 {
             let trips = self.temporary(Type::I32);
             let before = vec![Stmt::Assign(trips, Expr::from(trips).binary_imm(Add, 1))];
@@ -136,8 +136,9 @@ impl Generator {
             turn = count.binary_imm(Sub, 1).binary(Sub, turn);
         }
         let (total, old) = (nth(&words, 1), self.temporary(Type::I32));
-        let new =
-            Expr::from(old).binary_imm(Mul, 3).binary(Add, self.value(Type::I32, Level::Item, 1));
+        let new = Expr::from(old)
+            .binary_imm(Mul, 3)
+            .binary(Add, self.value(Type::I32, Agreement::Item, 1));
         let mut body = self.wait_for(&Goal { flag: words.clone(), target: turn.clone() });
         body.extend([Stmt::Assign(old, total.clone().load(Type::I32)), total.store(new)]);
         body.extend(self.publish(words, turn.binary_imm(Add, 1)));
@@ -181,7 +182,7 @@ impl Generator {
         let mut arm = Vec::new();
         if self.one_in(2) {
             // The warp that waited goes on within one side of a branch at which others part.
-            let (entrance, parts) = (self.fresh_id(), self.condition(Level::Item));
+            let (entrance, parts) = (self.fresh_id(), self.condition(Agreement::Item));
             wait.push(Stmt::Goto(entrance));
             let work = [vec![Stmt::Label(entrance)], self.store().unwrap_or_default()].concat();
             arm = [vec![Stmt::when(parts, work)], self.whole_warp_shuffle()?].concat();

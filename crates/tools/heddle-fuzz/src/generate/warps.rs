@@ -3,10 +3,11 @@
 use heddle_ir::BinaryOp::*;
 use heddle_ir::{Access, CastOp, IntCmp, Meeting, Op, Type, WarpOp};
 
-use super::memory::Rule;
 use super::signals::word;
-use super::{Feature, Generator, Level};
-use crate::tree::{Dialect, Expr, Stmt};
+use super::state::Rule;
+use super::{Agreement, Feature, Generator};
+use crate::Dialect;
+use crate::tree::{Expr, Stmt};
 
 /// Who takes part in an operation.
 #[derive(Clone)]
@@ -41,7 +42,7 @@ impl Generator {
             }
             Dialect::Ir => Meeting::Converged,
         };
-        (self.in_kernel && self.control <= Level::Warp).then(|| everyone(meeting))
+        (self.in_kernel && self.control <= Agreement::Warp).then(|| everyone(meeting))
     }
 
     /// How many warps a whole group has.
@@ -63,8 +64,8 @@ impl Generator {
             0 => Expr::int(Type::I32, distance),
             1 => self.lane().binary_imm(Xor, distance),
             2 => self.lane().binary_imm(Add, distance),
-            3 => self.index(Type::I32, Level::Warp, 1).expr,
-            _ => self.value(Type::I32, Level::Item, 1),
+            3 => self.index(Type::I32, Agreement::Warp, 1).expr,
+            _ => self.value(Type::I32, Agreement::Item, 1),
         };
         lane.binary_imm(And, i64::from(self.warp_size) - 1)
     }
@@ -84,7 +85,7 @@ impl Generator {
 
     /// An operation on a value of type `ty`, whose result is absorbed.
     fn operation(&mut self, party: &Party, (op, ty): (WarpOp, Type)) -> Vec<Stmt> {
-        let level = if self.one_in(5) { Level::Group } else { Level::Item };
+        let level = if self.one_in(5) { Agreement::Group } else { Agreement::Item };
         let value = if ty == Type::I1 { self.condition(level) } else { self.value(ty, level, 1) };
         match op {
             WarpOp::Shuffle => self.shuffle(party, value),
@@ -121,8 +122,8 @@ impl Generator {
         let party = self.whole_warp()?;
         if self.one_in(3) {
             // What a warp agrees on may steer it.
-            let value = self.value(Type::I32, Level::Item, 1);
-            let total = self.declare(Type::I32, Level::Warp, None);
+            let value = self.value(Type::I32, Agreement::Item, 1);
+            let total = self.declare(Type::I32, Agreement::Warp, None);
             return Some(vec![Stmt::Assign(
                 total,
                 party.apply(WarpOp::Reduce(Add), Type::I32, &[value]),
@@ -145,7 +146,7 @@ impl Generator {
         let other =
             id.clone().binary_imm(And, -i64::from(self.warp_size)).binary(Or, self.other_lane());
         let (own, other) = (self.address(&array, id), self.address(&array, other));
-        let value = self.value(Type::I32, Level::Item, 1);
+        let value = self.value(Type::I32, Agreement::Item, 1);
         if !self.is_like_cuda() || self.one_in(2) {
             return Some(vec![
                 sync.clone(),
@@ -164,14 +165,14 @@ impl Generator {
         let warp = self.whole_warp()?;
         let (operation, members) = (self.choose_operation(), self.temporary(Type::I32));
         let party = Party { meeting: Meeting::Named, members: members.into() };
-        let (choice, condition) = (self.temporary(Type::I1), self.condition(Level::Item));
+        let (choice, condition) = (self.temporary(Type::I1), self.condition(Agreement::Item));
         let (mask, meeting) = match self.rng.u32(0..3) {
             0 => {
                 let voters = warp.apply(WarpOp::Ballot, Type::I32, &[choice.into()]);
                 let mut meeting = self.operation(&party, operation);
                 if self.one_in(3) {
                     let (parts, other) =
-                        (self.condition(Level::Item), self.operation(&party, operation));
+                        (self.condition(Agreement::Item), self.operation(&party, operation));
                     meeting = vec![Stmt::If(parts, meeting, other)];
                 }
                 (voters, vec![Stmt::when(choice.into(), meeting)])
@@ -198,8 +199,8 @@ impl Generator {
 
     /// The lanes that happen to run together take their mask, part, and meet from two arms.
     ///
-    /// Which lanes those are is open. So each operand follows from its lane's number alone, and
-    /// only whether the result fits the mask is absorbed.
+    /// Which lanes run together is unspecified. So each operand follows from its lane's number
+    /// alone, and only whether the result fits the mask is absorbed.
     pub(super) fn early_mask(&mut self) -> Option<Vec<Stmt>> {
         // In OpenCL the mask would wait for lanes that may be waiting for what follows it.
         if !self.in_kernel || !self.is_like_cuda() {
@@ -250,7 +251,7 @@ impl Generator {
 
     pub(super) fn active_lanes(&mut self) -> Option<Vec<Stmt>> {
         let sync = Stmt::Do(self.whole_warp()?.apply(WarpOp::Sync, Type::VOID, &[]));
-        let condition = self.condition(Level::Item);
+        let condition = self.condition(Agreement::Item);
         let [yes, no] = [(); 2].map(|()| {
             let operation = self.choose_operation();
             self.operation(&everyone(Meeting::Active), operation)

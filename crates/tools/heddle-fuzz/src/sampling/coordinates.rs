@@ -37,7 +37,7 @@ pub struct Axis {
     pub across: Value,
     /// A small distance, if the read is one of several taps.
     pub tap: Option<Value>,
-    /// Whether its coordinate is a neighbour's, whatever the others are.
+    /// Whether to keep to simple coordinates: the id, or the id plus a constant.
     pub is_plain: bool,
 }
 

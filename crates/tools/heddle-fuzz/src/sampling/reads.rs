@@ -110,7 +110,7 @@ impl Draft<'_> {
         matches!(self.images[image].kind.format.encoding, Encoding::Half | Encoding::Float)
     }
 
-    /// Which NaN an operation gives is not specified.
+    /// Turns every NaN into the same one, since which NaN an operation gives is not specified.
     pub fn with_one_nan(&mut self, bits: Value) -> Value {
         let magnitude = self.b.binary_imm(And, bits, i32::MAX.into());
         let is_nan = self.b.compare_imm(IntCmp::UGt, magnitude, 0x7f80_0000);

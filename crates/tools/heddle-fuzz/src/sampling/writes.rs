@@ -39,7 +39,7 @@ impl Draft<'_> {
         Vec::from_iter(tests).into_iter().reduce(|all, test| self.b.binary(And, all, test))
     }
 
-    /// Keeps what all but the last give, which is returned.
+    /// Runs some filters. Stores the results of all but the last, and returns those of the last.
     fn filters(&mut self) -> Channels {
         for _ in 0..self.one_of(&[0, 0, 1, 2]) {
             self.filter().into_iter().for_each(|channel| self.keep(channel));

@@ -105,7 +105,8 @@ fn a_function_receives_only_the_ids_that_it_needs() {
     let setup = quick(Setup::widest_target());
     let kernel = &module.kernels[0];
     let plan = setup.plan(&heddle_spmd::traits(module, kernel), &case.grid);
-    let program = heddle_spmd::compile(module, kernel, plan.facts, setup.adjusted_target(), None).unwrap();
+    let program =
+        heddle_spmd::compile(module, kernel, plan.facts, setup.adjusted_target(), None).unwrap();
     for (name, ids) in [("plain", 0), ("inner", 1), ("middle", 1), ("outer", 2)] {
         let function = program.module.functions.values().find(|f| f.name == name);
         assert_eq!(function.map(|f| f.params().len()), Some(1 + ids), "{name}");
