@@ -1,16 +1,12 @@
-//! The options of a load or a link. All but the logs and the time only tune code for a GPU.
+//! The options of a load or a link. All but the logs tune code for a GPU, and have no effect.
 
 use std::ffi::c_char;
-use std::slice;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use heddle_compiler::cuda::{Cause, Refusal};
 use heddle_cuda_core::{Address, Error, Result, require};
 
 use crate::boundary::{list, store_text};
-
-/// What compiling or linking gives.
-pub type Outcome<T> = std::result::Result<T, Refusal>;
 
 // The values of `CUjit_option`.
 const WALL_TIME: u32 = 2;
@@ -21,12 +17,9 @@ const ERROR_LOG_SIZE: u32 = 6;
 const HOST_SYMBOL_COUNT: u32 = 19;
 const OPTION_COUNT: u32 = 36;
 
-/// The options that CUDA overwrites with a result.
-const OUTPUTS: [u32; 3] = [WALL_TIME, INFO_LOG_SIZE, ERROR_LOG_SIZE];
-
 /// A buffer of the caller's for a text. It may be null.
-#[derive(Clone, Copy, Default)]
-struct Log {
+#[derive(Clone, Copy)]
+pub struct Log {
     start: Address,
     size: u32,
 }
@@ -39,72 +32,52 @@ impl Log {
         let stored = unsafe { store_text(self.start as *mut c_char, size as i32, text) };
         stored.map_or(0, |()| text.len().min(size as usize - 1))
     }
+
+    pub fn report(self, refusal: Refusal) -> Error {
+        self.write(&refusal.log);
+        error_of(refusal)
+    }
 }
 
-#[derive(Default)]
-pub struct JitOptions {
-    keys: Vec<u32>,
-    /// The caller's list of values, and a copy of what it held when it was last read or written.
-    list: Address,
-    values: Vec<usize>,
-    /// Kept apart, since the length of the text replaces the size of the buffer in the list.
-    error_log: Log,
-    error_length: usize,
-    time: Duration,
+pub struct JitOptions<'a> {
+    keys: &'a [u32],
+    values: &'a mut [usize],
 }
 
-impl JitOptions {
+impl JitOptions<'_> {
     /// # Safety
-    /// There must be this many of both. The logs' buffers must last as long as the result, and so
-    /// must `values` if it has any of the `OUTPUTS`.
+    /// There must be this many of both, and a log's buffer must last as long as any [`Log`] of it.
     pub unsafe fn read(count: u32, keys: *const u32, values: *mut usize) -> Result<Self> {
-        let count = count as usize;
         // SAFETY: the caller's promise.
-        let (keys, given) = unsafe { (list(keys, count)?.to_vec(), list(values, count)?.to_vec()) };
-        require(keys.iter().all(|&key| key < OPTION_COUNT))?;
-        let mut options =
-            JitOptions { keys, list: values as Address, values: given, ..Self::default() };
+        let keys = unsafe { list(keys, count as usize) }?;
+        require(keys.iter().all(|&key| key < OPTION_COUNT) && (count == 0 || !values.is_null()))?;
+        let values = match count {
+            0 => &mut [][..],
+            // SAFETY: the caller's promise.
+            _ => unsafe { std::slice::from_raw_parts_mut(values, count as usize) },
+        };
+        let options = JitOptions { keys, values };
         if options.get(HOST_SYMBOL_COUNT) as u32 != 0 {
             return Err(Error::unsupported("binding device symbols to the host's addresses"));
         }
         options.log(INFO_LOG, INFO_LOG_SIZE).write("");
-        options.error_log = options.log(ERROR_LOG, ERROR_LOG_SIZE);
-        options.error_log.write("");
+        options.error_log().write("");
         Ok(options)
     }
 
-    /// Does some work, and stores its errors, the lengths of the logs and the time so far.
-    pub fn run<T>(&mut self, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
-        let start = Instant::now();
-        let result = work();
-        self.time += start.elapsed();
-        if let Err(refusal) = &result {
-            self.error_length = self.error_log.write(&refusal.log);
-        }
-        self.store_outputs();
-        result
+    pub fn error_log(&self) -> Log {
+        self.log(ERROR_LOG, ERROR_LOG_SIZE)
     }
 
-    /// A list that has changed is left alone. CUDA asks that a link's list last as long as the
-    /// link, but some bindings free it early, and a write would then corrupt their heap.
-    fn store_outputs(&mut self) {
-        if !self.keys.iter().any(|key| OUTPUTS.contains(key)) {
-            return;
-        }
-        // SAFETY: whoever read the options vouched for a list with outputs.
-        let list = unsafe { slice::from_raw_parts_mut(self.list as *mut usize, self.values.len()) };
-        if *list != *self.values {
-            return;
-        }
-        for (key, value) in self.keys.iter().zip(&mut self.values) {
-            match *key {
-                WALL_TIME => *value = (self.time.as_secs_f32() * 1e3).to_bits() as usize,
-                INFO_LOG_SIZE => *value = 0,
-                ERROR_LOG_SIZE => *value = self.error_length,
-                _ => {}
-            }
-        }
-        list.copy_from_slice(&self.values);
+    /// Does the work, and stores its time, its errors and the lengths of the logs.
+    pub fn run<T>(mut self, work: impl FnOnce() -> std::result::Result<T, Refusal>) -> Result<T> {
+        let start = Instant::now();
+        let result = work();
+        let logged = result.as_ref().err().map_or(0, |error| self.error_log().write(&error.log));
+        self.set(WALL_TIME, (start.elapsed().as_secs_f32() * 1e3).to_bits() as usize);
+        self.set(INFO_LOG_SIZE, 0);
+        self.set(ERROR_LOG_SIZE, logged);
+        result.map_err(error_of)
     }
 
     fn log(&self, start: u32, size: u32) -> Log {
@@ -114,9 +87,15 @@ impl JitOptions {
     fn get(&self, key: u32) -> usize {
         self.keys.iter().rposition(|&own| own == key).map_or(0, |index| self.values[index])
     }
+
+    fn set(&mut self, key: u32, value: usize) {
+        if let Some(index) = self.keys.iter().rposition(|&own| own == key) {
+            self.values[index] = value;
+        }
+    }
 }
 
-pub fn error_of(refusal: Refusal) -> Error {
+fn error_of(refusal: Refusal) -> Error {
     let error = match refusal.cause {
         Cause::InvalidImage => Error::INVALID_KERNEL_IMAGE,
         Cause::NoBinaryForDevice => Error::NO_KERNEL_IMAGE_FOR_DEVICE,

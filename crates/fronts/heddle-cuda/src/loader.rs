@@ -5,7 +5,7 @@ use std::path::Path;
 use std::slice;
 use std::sync::Arc;
 
-use heddle_compiler::cuda::DeviceCode;
+use heddle_compiler::cuda::{DeviceCode, Refusal};
 use heddle_compiler::{Program, Unit};
 use heddle_cuda_core::texture::TextureBindings;
 use heddle_cuda_core::{
@@ -14,7 +14,7 @@ use heddle_cuda_core::{
 use heddle_runtime::{Bindings, lock, while_compiling};
 
 use crate::host_calls;
-use crate::jit_options::{JitOptions, Outcome, error_of};
+use crate::jit_options::JitOptions;
 use crate::process::{PROCESS, context};
 use crate::registry::CodeImage;
 
@@ -44,7 +44,7 @@ pub fn load(image: &CodeImage) -> Result<Module> {
 /// Code in memory must be null, a whole container, or a C string.
 pub unsafe fn load_module(
     source: Source,
-    mut options: JitOptions,
+    options: JitOptions,
     owner: Option<ContextId>,
 ) -> Result<ModuleId> {
     let context = context()?;
@@ -55,12 +55,8 @@ pub unsafe fn load_module(
             // SAFETY: the caller's promise.
             options.run(|| build(unsafe { code_at(start) }?))
         }
-        Source::File(path) => {
-            let bytes = read_file(path)?;
-            options.run(|| build(&bytes))
-        }
-    };
-    let program = program.map_err(error_of)?;
+        Source::File(path) => read_file(path).and_then(|bytes| options.run(|| build(&bytes))),
+    }?;
     let bindings = Bindings { functions: &host_calls::all(), variables: &[] };
     // SAFETY: the headers declare the functions so.
     let module = unsafe { Module::load(program, bindings, &context.allocations) }?;
@@ -69,7 +65,7 @@ pub unsafe fn load_module(
 
 /// # Safety
 /// `start` must point to a whole container or a C string, which lasts for `'a`.
-unsafe fn code_at<'a>(start: *const u8) -> Outcome<&'a [u8]> {
+unsafe fn code_at<'a>(start: *const u8) -> std::result::Result<&'a [u8], Refusal> {
     // SAFETY: the caller's promise, and the search stays within either.
     unsafe { Ok(slice::from_raw_parts(start, DeviceCode::length(|at| start.add(at).read())?)) }
 }

@@ -6,27 +6,27 @@ use heddle_cuda_core::{Address, LinkId, Result, require};
 
 use super::status::{finish, require_current};
 use crate::boundary::{Out, entry_points, list, path, same_as, text};
-use crate::jit_options::{JitOptions, error_of};
+use crate::jit_options::{JitOptions, Log};
 use crate::linker::{Linker, Links};
 use crate::loader::read_file;
 
 /// How many values `CUjitInputType` has.
 const INPUT_TYPES: u32 = 6;
 
+/// It keeps only the log of its options: some bindings free the lists before the link ends.
 struct DriverLink {
     linker: Linker,
-    options: JitOptions,
+    error_log: Log,
     /// Each result lasts as long as the link.
     results: Vec<Vec<u8>>,
 }
 
 static LINKS: Links<DriverLink> = Links::new();
 
-/// The outcome is reported through the options of the link, and through those of the input.
-fn add(id: LinkId, input_type: u32, bytes: &[u8], name: &str, mut options: JitOptions) -> Result {
+fn add(id: LinkId, input_type: u32, bytes: &[u8], name: &str) -> Result {
     LINKS.with(id, |link| {
         require(input_type < INPUT_TYPES && !bytes.is_empty())?;
-        options.run(|| link.options.run(|| link.linker.add(bytes, name))).map_err(error_of)
+        link.linker.add(bytes, name).map_err(|refusal| link.error_log.report(refusal))
     })
 }
 
@@ -38,9 +38,9 @@ entry_points!(
         id: Out<LinkId>,
     ) -> Result {
         require_current()?;
-        // SAFETY: the caller gives this many, and keeps the outputs until the link is destroyed.
-        let options = unsafe { JitOptions::read(count, keys, values) }?;
-        let link = DriverLink { linker: Linker::default(), options, results: Vec::new() };
+        // SAFETY: the caller gives this many, and keeps the logs until the link is destroyed.
+        let error_log = unsafe { JitOptions::read(count, keys, values) }?.error_log();
+        let link = DriverLink { linker: Linker::default(), error_log, results: Vec::new() };
         id.put_with(|| Ok(LINKS.add(link)))
     }
 
@@ -56,8 +56,8 @@ entry_points!(
     ) -> Result {
         // SAFETY: the caller gives these bytes, a C string or null, and this many options.
         unsafe {
-            let options = JitOptions::read(count, keys, values)?;
-            add(id, input_type, list(data, size)?, &text(name).unwrap_or_default(), options)
+            JitOptions::read(count, keys, values)?;
+            add(id, input_type, list(data, size)?, &text(name).unwrap_or_default())
         }
     }
 
@@ -70,13 +70,13 @@ entry_points!(
         values: *mut usize,
     ) -> Result {
         // SAFETY: the caller gives a C string, and this many options.
-        let (options, file) = unsafe { (JitOptions::read(count, keys, values)?, path(file)?) };
-        add(id, input_type, &read_file(file)?, &file.to_string_lossy(), options)
+        let file = unsafe { JitOptions::read(count, keys, values).and(path(file)) }?;
+        add(id, input_type, &read_file(file)?, &file.to_string_lossy())
     }
 
     fn cuLinkComplete(id: LinkId, image: Out<Address>, size: Out<usize>) -> Result {
         LINKS.with(id, |link| {
-            let unit = link.options.run(|| link.linker.complete()).map_err(error_of)?;
+            let unit = link.linker.complete().map_err(|refusal| link.error_log.report(refusal))?;
             let bytes = link.results.push_mut(unit.to_bytes());
             size.offer(bytes.len());
             image.put(bytes.as_ptr() as Address)

@@ -19,7 +19,7 @@ entry_points!(
         let owner = Some(current::get()?);
         // SAFETY: the caller gives a C string.
         module.put_with(|| unsafe {
-            load_module(Source::File(path(file)?), JitOptions::default(), owner)
+            load_module(Source::File(path(file)?), JitOptions::read(0, null(), null_mut())?, owner)
         })
     }
 
