@@ -49,7 +49,9 @@ def build_wheel(
     return name
 
 
-def prepare_metadata_for_build_wheel(metadata_directory: str, config_settings: object = None) -> str:
+def prepare_metadata_for_build_wheel(
+    metadata_directory: str, config_settings: object = None
+) -> str:
     project = _read("pyproject.toml")["project"]
     folder = Path(metadata_directory, f"{_release()}.dist-info")
     folder.mkdir(parents=True)

@@ -20,7 +20,9 @@ _BUNDLED = ["llvm-22-dev", "libclang-22-dev", "libsleef3", "libzstd-dev", "zlib1
 
 def stage(tools: Toolchain, tree: Path) -> None:
     files, llvm = tree / _FILES, tools.scratch / "llvm"
-    shutil.copytree(SOURCE / "python/heddle", files.parent, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(
+        SOURCE / "python/heddle", files.parent, ignore=shutil.ignore_patterns("__pycache__")
+    )
     files.mkdir()
     built = _build(tools, bundle.link(tools, llvm))
     for name in _PROGRAMS + [f"lib{crate.replace('-', '_')}.so" for crate in _LIBRARIES]:
@@ -73,7 +75,9 @@ def stage_licences(tools: Toolchain, folder: Path) -> None:
 
 def _stage_licences_of_crates(tools: Toolchain, folder: Path) -> None:
     triple = f"--filter-platform={tools.arch}-unknown-linux-gnu"
-    crates = json.loads(run("cargo", "metadata", "--format-version=1", "--locked", triple))["packages"]
+    crates = json.loads(run("cargo", "metadata", "--format-version=1", "--locked", triple))[
+        "packages"
+    ]
     others = [crate for crate in crates if crate["source"]]
     folder.mkdir()
     lines = (f"{crate['name']} {crate['version']}: {crate['license']}\n" for crate in others)

@@ -27,7 +27,12 @@ def run(*command: object, **environment: str) -> str:
     """Gives what the command prints, and ends the build if it fails."""
     words = [str(word) for word in command]
     ran = subprocess.run(
-        words, cwd=SOURCE, env=os.environ | environment, stdout=subprocess.PIPE, text=True, check=False
+        words,
+        cwd=SOURCE,
+        env=os.environ | environment,
+        stdout=subprocess.PIPE,
+        text=True,
+        check=False,
     )
     if ran.returncode != 0:
         sys.exit(f"{words[0]} ended with status {ran.returncode}")
@@ -63,7 +68,9 @@ class Toolchain:
 
     def require_packages(self) -> None:
         missing = [package for program, package in _PROGRAMS.items() if not shutil.which(program)]
-        missing += [package for name, package in _LIBRARIES.items() if not self.library(name).exists()]
+        missing += [
+            package for name, package in _LIBRARIES.items() if not self.library(name).exists()
+        ]
         wants = [f"these Debian packages or their like: {' '.join(missing)}"] if missing else []
         if not shutil.which("cargo"):
             wants.append("Rust 1.95 or later: https://rustup.rs")

@@ -35,7 +35,9 @@ def _replace_static_libraries(libraries: Path) -> None:
 def _links(toolkit: Path) -> list[Path]:
     """Those within `include` and `lib64` come first, as others lead there."""
     links = [path for path in toolkit.rglob("*") if path.is_symlink()]
-    return sorted(links, key=lambda link: link.parent not in (toolkit / "include", toolkit / "lib64"))
+    return sorted(
+        links, key=lambda link: link.parent not in (toolkit / "include", toolkit / "lib64")
+    )
 
 
 def _replace(link: Path, launcher: Path, toolkit: Path) -> None:

@@ -14,7 +14,7 @@ use etcetera::BaseStrategy;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::log::Origin;
+use crate::log::Provenance;
 
 const DEFAULT_LIMIT_MIB: u64 = 1024;
 
@@ -173,16 +173,16 @@ impl Cache {
 pub(crate) fn cached<T: Serialize + DeserializeOwned, E>(
     key: Key,
     make: impl FnOnce() -> Result<T, E>,
-) -> Result<(T, Origin), E> {
+) -> Result<(T, Provenance), E> {
     let cache = Cache::open();
     if let Some(value) = cache.as_ref().and_then(|cache| cache.load(key)) {
-        return Ok((value, Origin::Cache));
+        return Ok((value, Provenance::Cache));
     }
     let value = make()?;
     if let Some(cache) = cache {
         cache.store(key, &value);
     }
-    Ok((value, Origin::Made))
+    Ok((value, Provenance::Made))
 }
 
 /// What a file of `length` bytes takes on a typical disk.

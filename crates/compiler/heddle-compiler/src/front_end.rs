@@ -9,7 +9,7 @@ use crate::cache::{Cache, Key};
 use crate::includes::Includes;
 use crate::isolate::isolate;
 use crate::limits::MAX_FRONT_END_TIME;
-use crate::log::{self, Origin};
+use crate::log::{self, Provenance};
 use crate::{Failure, Language, Options, Source, Unit, clang};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,7 +39,7 @@ pub fn compile(source: &Source, options: &Options) -> Result<Compiled, Failure> 
 fn run_front_end(
     source: &Source,
     options: &Options,
-) -> Result<((Vec<u8>, String), Origin), Failure> {
+) -> Result<((Vec<u8>, String), Provenance), Failure> {
     let clang = clang::clang_path()?;
     let installed = fs::metadata(&clang).and_then(|file| file.modified()).ok();
     let key = Key::of(("source", &clang, installed, source, &options.clang));
@@ -47,7 +47,7 @@ fn run_front_end(
     if let Some(entry) = cache.as_ref().and_then(|cache| cache.load::<CacheEntry>(key))
         && entry.includes.are_unchanged()
     {
-        return Ok(((entry.bitcode, entry.log), Origin::Cache));
+        return Ok(((entry.bitcode, entry.log), Provenance::Cache));
     }
 
     let start = SystemTime::now();
@@ -58,5 +58,5 @@ fn run_front_end(
     {
         cache.store(key, &CacheEntry { includes, bitcode: bitcode.clone(), log: log.clone() });
     }
-    Ok(((bitcode, log), Origin::Made))
+    Ok(((bitcode, log), Provenance::Made))
 }

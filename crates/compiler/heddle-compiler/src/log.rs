@@ -20,7 +20,7 @@ pub fn write(what: Arguments, took: Duration) {
 
 /// Where the result of a stage came from.
 #[derive(Clone, Copy)]
-pub(crate) enum Origin {
+pub(crate) enum Provenance {
     Made,
     Cache,
 }
@@ -28,14 +28,14 @@ pub(crate) enum Origin {
 /// Runs a stage of a build, and logs it as `describe` says, which is shown the result if any.
 pub(crate) fn stage<T, E>(
     describe: impl FnOnce(Option<&T>) -> String,
-    run: impl FnOnce() -> Result<(T, Origin), E>,
+    run: impl FnOnce() -> Result<(T, Provenance), E>,
 ) -> Result<T, E> {
     let start = is_on().then(Instant::now);
     let result = run();
     if let Some(start) = start {
         let (value, ending) = match &result {
-            Ok((value, Origin::Made)) => (Some(value), ""),
-            Ok((value, Origin::Cache)) => (Some(value), " (cached)"),
+            Ok((value, Provenance::Made)) => (Some(value), ""),
+            Ok((value, Provenance::Cache)) => (Some(value), " (cached)"),
             Err(_) => (None, " (failed)"),
         };
         write(format_args!("{}{ending}", describe(value)), start.elapsed());

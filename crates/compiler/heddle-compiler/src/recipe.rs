@@ -4,7 +4,7 @@ use heddle_spmd::Facts;
 
 use crate::cache::{Cache, Key, cached};
 use crate::isolate::isolate_beside_forks;
-use crate::log::{self, Origin};
+use crate::log::{self, Provenance};
 use crate::{Account, Backend, Code, Failure, Program, Tier};
 
 /// What it takes to make a kernel's code for some facts and this machine, in either tier.
@@ -36,7 +36,7 @@ impl<'p> Recipe<'p> {
     /// The code, if the cache has it.
     pub fn find(&self, tier: Tier) -> Option<Code> {
         let code = Cache::open()?.load(Key::of((self.key, tier)))?;
-        log::stage(|_| self.describe(tier), || Ok::<_, Failure>((code, Origin::Cache))).ok()
+        log::stage(|_| self.describe(tier), || Ok::<_, Failure>((code, Provenance::Cache))).ok()
     }
 
     /// The code, from the cache or made now. Once the program has its module, a fork need not wait

@@ -34,7 +34,7 @@ pub use exit::{KeptIntact, keep_intact};
 pub use load::Code;
 pub use metadata::{ArgMetadata, KernelMetadata, VariableMetadata};
 pub use module::{Context, Module};
-pub use nvvm::NvvmOptions;
+pub use nvvm::CodeOptions;
 pub use raw::llvm_version;
 pub use supply::{CallSite, Declaration, InlineAsm, Operand};
 pub use target::Cpu;

@@ -13,7 +13,7 @@ use crate::{Context, Error, Module};
 
 /// The options of NVVM that change what code means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct NvvmOptions {
+pub struct CodeOptions {
     /// The number in a name such as `compute_80`.
     pub architecture: u32,
     pub fuse_multiply_add: bool,
@@ -102,7 +102,7 @@ impl Module<'_> {
     }
 
     /// Comes after the intrinsics have been replaced.
-    pub fn follow_nvvm(&mut self, options: &NvvmOptions) {
+    pub fn follow_nvvm(&mut self, options: &CodeOptions) {
         let builder = Builder::new(self.raw);
         for function in Vec::from_iter(self.raw.definitions()) {
             function.set(crate::clean::FROM_NVVM, "true");
@@ -130,7 +130,7 @@ impl Module<'_> {
     }
 }
 
-fn follow(b: &Builder, instruction: Value, options: &NvvmOptions) {
+fn follow(b: &Builder, instruction: Value, options: &CodeOptions) {
     use Opcode::*;
     let is_single = || instruction.ty().scalar() == b.context.float();
     match instruction.opcode() {

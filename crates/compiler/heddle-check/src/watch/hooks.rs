@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::ffi::c_void;
+use std::mem::ManuallyDrop;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU8;
@@ -15,7 +16,9 @@ use super::{Watch, texels};
 use crate::{allocations, lock};
 
 thread_local! {
-    static WORKER: RefCell<Option<Box<Worker>>> = const { RefCell::new(None) };
+    /// Has no destructor, so that it still serves a launch while the thread exits.
+    static WORKER: RefCell<ManuallyDrop<Option<Box<Worker>>>> =
+        const { RefCell::new(ManuallyDrop::new(None)) };
 }
 
 /// Follows the groups that run in one workspace. They may stop in the middle, and go on later on
@@ -37,9 +40,9 @@ impl Observer {
     pub fn during<T>(&mut self, run: impl FnOnce() -> T) -> T {
         let watch = self.0.as_ref().map(|worker| worker.watch.clone());
         let _turn = watch.as_ref().and_then(|watch| watch.turn.as_ref()).map(lock);
-        WORKER.set(self.0.take());
+        WORKER.set(ManuallyDrop::new(self.0.take()));
         let result = run();
-        self.0 = WORKER.take();
+        self.0 = ManuallyDrop::into_inner(WORKER.take());
         result
     }
 

@@ -27,7 +27,14 @@ pub struct Cpu {
     features: String,
 }
 
-static HOST: LazyLock<Cpu> = LazyLock::new(|| {
+fn host() -> &'static Cpu {
+    static HOST: LazyLock<Cpu> = LazyLock::new(examine_host);
+    // A child would wait for ever if the fork came while this is being made.
+    let _busy = crate::fork::postpone();
+    &HOST
+}
+
+fn examine_host() -> Cpu {
     let (name, features) = (raw::host_name(), raw::host_features());
     let has = |wanted| features.split(',').any(|found| found.strip_prefix('+') == Some(wanted));
     let reached = host_levels().take_while(|level| level.required.split(' ').all(has)).last();
@@ -36,7 +43,7 @@ static HOST: LazyLock<Cpu> = LazyLock::new(|| {
     let features = Vec::from_iter(features.split(',').filter(is_usable)).join(",");
     // A virtual machine may hide what its model has, so the features alone grant instructions.
     Cpu { model: baseline().generic, features, ..Cpu::tuned(&name, level, &name) }
-});
+}
 
 fn host_levels() -> impl Iterator<Item = &'static Instructions> {
     LEVELS.iter().filter(|level| level.architecture == Architecture::HOST)
@@ -62,7 +69,7 @@ impl Cpu {
     fn from_environment(named: fn(&str) -> Result<Cpu, Error>) -> Result<Cpu, Error> {
         let cpu = match variable("HEDDLE_CPU") {
             Some(name) => named(&name).map_err(|why| Error::Cpu(format!("HEDDLE_CPU: {why}")))?,
-            None => HOST.clone(),
+            None => host().clone(),
         };
         let Some(name) = variable("HEDDLE_TARGET") else { return Ok(cpu) };
         let target = target_named(&name).ok_or_else(|| {
@@ -75,8 +82,8 @@ impl Cpu {
     /// Like `named_for_listing`, but the host must be able to run the code.
     pub fn named(name: &str) -> Result<Cpu, Error> {
         let cpu = Cpu::named_for_listing(name)?;
-        if !HOST.level().covers(cpu.level()) {
-            let (needed, host) = (cpu.level(), &HOST.name);
+        if !host().level().covers(cpu.level()) {
+            let (needed, host) = (cpu.level(), &host().name);
             return Err(Error::Cpu(format!(
                 "'{name}' needs {needed}, which this {host} CPU lacks"
             )));
@@ -94,13 +101,13 @@ impl Cpu {
         if let Some(target) = target_named(name) {
             return Ok(Cpu::of_target(target));
         }
-        if name == "native" || name == HOST.name {
-            return Ok(HOST.clone());
+        if name == "native" || name == host().name {
+            return Ok(host().clone());
         }
         for level in &LEVELS {
             if name == level.level.to_string() {
                 let is_like_host = level.architecture == Architecture::HOST;
-                let tuning = if is_like_host { &HOST.tuning } else { level.typical[0].1 };
+                let tuning = if is_like_host { &host().tuning } else { level.typical[0].1 };
                 return Ok(Cpu::tuned(name, level, tuning));
             }
             if level.models.split_whitespace().any(|model| model == name) {

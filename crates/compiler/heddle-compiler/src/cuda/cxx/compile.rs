@@ -14,7 +14,7 @@ use super::probes::Probes;
 use crate::cache::{Cache, Key};
 use crate::cuda::device_pass::missing_features;
 use crate::isolate::isolate;
-use crate::log::{self, Origin};
+use crate::log::{self, Provenance};
 use crate::{Failure, Source, Unit};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,7 +74,7 @@ fn run_front_end(
     command: &Command,
     parts: &Parts,
     cache: Option<Cache>,
-) -> Result<(Output, Origin), Failure> {
+) -> Result<(Output, Provenance), Failure> {
     let prefix_key = pool::key_of(command, &parts.prefix);
     let key_of = |probes: &Probes| Key::of((prefix_key, probes, &parts.rest));
     let kept = pool::find(prefix_key);
@@ -86,7 +86,7 @@ fn run_front_end(
         cache.load::<(Probes, Output)>(key).filter(|(probes, _)| probes.still_hold())
     };
     if let Some((_, output)) = cache.as_ref().and_then(find) {
-        return Ok((output, Origin::Cache));
+        return Ok((output, Provenance::Cache));
     }
 
     let read_on = |paused: Arc<Paused>| Ok((paused.snapshot.read_on(&parts.rest)?, paused));
@@ -105,7 +105,7 @@ fn run_front_end(
     {
         cache.store(key_of(before), &(probes, &output));
     }
-    Ok((output, Origin::Made))
+    Ok((output, Provenance::Made))
 }
 
 /// Hides that the source was read in parts, and adds the causes that clang cannot know.

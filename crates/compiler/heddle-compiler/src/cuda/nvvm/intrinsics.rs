@@ -1,7 +1,7 @@
 //! Says which instruction of PTX each intrinsic stands for, so that `heddle-ptx` alone knows what
 //! those mean. Besides those of NVVM IR's specification, these are LLVM's own for NVPTX.
 
-use heddle_llvm::{CallSite, NvvmOptions};
+use heddle_llvm::{CallSite, CodeOptions};
 
 use super::site::{Site, operands};
 use super::{images, matrices};
@@ -34,7 +34,7 @@ pub fn needs_definition(name: &str) -> bool {
 }
 
 /// A module in LLVM's text form that defines the site's function.
-pub fn define(name: &str, call: &CallSite, options: &NvvmOptions) -> Result<String, String> {
+pub fn define(name: &str, call: &CallSite, options: &CodeOptions) -> Result<String, String> {
     let stem = name.strip_prefix("llvm.nvvm.").or(name.strip_prefix("llvm.")).unwrap_or(name);
     let words = Vec::from_iter(stem.split('.'));
     let mut site = Site::new(call);
@@ -56,7 +56,7 @@ fn run(site: &mut Site, text: &str) -> Option<Vec<String>> {
 }
 
 /// Answers a library's question about the options. What is not known is zero.
-fn reflect(call: &CallSite, options: &NvvmOptions) -> Option<u32> {
+fn reflect(call: &CallSite, options: &CodeOptions) -> Option<u32> {
     Some(match &call.args.first()?.string.as_ref()?[..] {
         b"__CUDA_ARCH" => options.architecture * 10,
         b"__CUDA_FTZ" => options.flush_denormals.into(),

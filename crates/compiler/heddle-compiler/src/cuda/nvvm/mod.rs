@@ -1,17 +1,19 @@
 //! Makes a unit of modules in NVVM IR, which is LLVM's with a few rules and intrinsics of its own.
 
+mod failure;
 mod images;
 mod intrinsics;
 mod matrices;
 mod options;
 mod site;
 
+pub use failure::NvvmFailure;
 use heddle_llvm::{Context, Module};
 pub use options::NvvmOptions;
 
 use crate::cache::{Cache, Key};
 use crate::isolate::isolate;
-use crate::log::{self, Origin};
+use crate::log::{self, Provenance};
 use crate::{Failure, Kind, Language, Settings, Unit, clang};
 
 /// The major and minor version of the IR, and then those of its debug metadata.
@@ -25,19 +27,6 @@ pub struct NvvmModule {
     pub content: Vec<u8>,
     /// Whether it only supplies what the others need.
     pub is_lazy: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum NvvmFailure {
-    #[error("{0}")]
-    Option(Failure),
-    /// A module cannot be read, or breaks LLVM's rules.
-    #[error("{0}")]
-    Invalid(Failure),
-    #[error("{0}")]
-    Version(Failure),
-    #[error("{0}")]
-    Compilation(Failure),
 }
 
 /// Functions and variables may stay undefined. libdevice's are supplied when the unit is built.
@@ -57,13 +46,13 @@ pub fn empty_libdevice() -> Result<Vec<u8>, Failure> {
 }
 
 /// Each module is cached by itself, since clients verify a program and then compile it, often twice.
-fn read(modules: &[&NvvmModule]) -> Result<(Vec<Vec<u8>>, Origin), Failure> {
+fn read(modules: &[&NvvmModule]) -> Result<(Vec<Vec<u8>>, Provenance), Failure> {
     let cache = Cache::open();
     let key = |index: usize| Key::of(("nvvm", &modules[index].content));
     let load = |index| cache.as_ref()?.load(key(index));
     let mut bitcodes: Vec<Option<Vec<u8>>> = (0..modules.len()).map(load).collect();
     let missing = Vec::from_iter((0..modules.len()).filter(|&index| bitcodes[index].is_none()));
-    let origin = if missing.is_empty() { Origin::Cache } else { Origin::Made };
+    let origin = if missing.is_empty() { Provenance::Cache } else { Provenance::Made };
     if !missing.is_empty() {
         let input =
             |&index: &usize| (&modules[index].name[..], without_nul(&modules[index].content));

@@ -1,6 +1,6 @@
 //! The options of `nvvmCompileProgram`.
 
-use super::NvvmFailure;
+use super::failure::NvvmFailure;
 use crate::Failure;
 
 /// These steer a GPU's code generator, and take a number.
@@ -8,7 +8,7 @@ const TUNING: &[&str] = &["-maxreg", "-jump-table-density", "-split-compile"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NvvmOptions {
-    pub code: heddle_llvm::NvvmOptions,
+    pub code: heddle_llvm::CodeOptions,
     pub optimize: bool,
     pub debug: bool,
     /// Whether the result is for a linker's optimizer, and so need not be text.
@@ -17,7 +17,7 @@ pub struct NvvmOptions {
 
 impl NvvmOptions {
     pub fn parse<'a>(words: impl IntoIterator<Item = &'a str>) -> Result<Self, NvvmFailure> {
-        let code = heddle_llvm::NvvmOptions {
+        let code = heddle_llvm::CodeOptions {
             architecture: 52,
             fuse_multiply_add: true,
             precise_division: true,
