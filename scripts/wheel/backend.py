@@ -10,19 +10,14 @@ import os
 import platform
 import shutil
 import subprocess
-import sys
 from email.message import Message
 from pathlib import Path
 from typing import Any
 
 import contents
+import tomli
 from toolchain import SOURCE, Toolchain
 from wheel.wheelfile import WheelFile
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    sys.exit("Building Heddle needs Python 3.11 or later.")
 
 
 def build_wheel(
@@ -79,7 +74,7 @@ def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
 
 
 def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads((SOURCE / name).read_text(encoding="utf-8"))
+    return tomli.loads((SOURCE / name).read_text(encoding="utf-8"))
 
 
 def _version() -> str:

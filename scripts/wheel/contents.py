@@ -30,7 +30,8 @@ def stage(tools: Toolchain, tree: Path) -> None:
     shutil.copy(llvm / bundle.NAME, files)
 
     # Under its own name, it cannot be taken for the SLEEF that another package wants.
-    sleef = shutil.copy(tools.library("{multiarch}/libsleef.so.3"), files / "libheddle_sleef.so")
+    sleef = files / "libheddle_sleef.so"
+    shutil.copy(tools.library("{multiarch}/libsleef.so.3"), sleef)
     run("patchelf", "--set-soname", sleef.name, sleef)
 
     run(SOURCE / "scripts/get-cccl", "--required", tools.scratch)
