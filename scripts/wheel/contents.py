@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import bundle
@@ -23,7 +24,8 @@ def stage(tools: Toolchain, tree: Path) -> None:
     shutil.copytree(
         SOURCE / "python/heddle", files.parent, ignore=shutil.ignore_patterns("__pycache__")
     )
-    files.mkdir()
+    run(SOURCE / "scripts/get-cccl", "--required", tools.scratch, PYTHON_WITH_PIP=sys.executable)
+    shutil.copytree(tools.scratch / "cccl", files / "cccl")
     built = _build(tools, bundle.link(tools, llvm))
     for name in _PROGRAMS + [f"lib{crate.replace('-', '_')}.so" for crate in _LIBRARIES]:
         shutil.copy(built / name, files)
@@ -34,8 +36,6 @@ def stage(tools: Toolchain, tree: Path) -> None:
     shutil.copy(tools.library("{multiarch}/libsleef.so.3"), sleef)
     run("patchelf", "--set-soname", sleef.name, sleef)
 
-    run(SOURCE / "scripts/get-cccl", "--required", tools.scratch)
-    shutil.copytree(tools.scratch / "cccl", files / "cccl")
     toolkit.stage(tools, files)
     shutil.copytree(llvm / "clang", files / "clang")
     shutil.copytree(Path("/usr/lib/llvm-22", _CLANG_HEADERS), files / "clang" / _CLANG_HEADERS)

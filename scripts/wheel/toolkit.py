@@ -18,7 +18,7 @@ def stage(tools: Toolchain, files: Path) -> None:
     _replace_static_libraries(toolkit / "lib64")
 
     launcher = tools.scratch / "launcher"
-    tools.link(launcher, tools.compile(HERE / "launcher.c", "-std=c23"))
+    tools.link(launcher, tools.compile(HERE / "launcher.c", "-std=gnu23"))
     for link in _links(toolkit):
         _replace(link, launcher, toolkit)
     (toolkit / "heddle/complete").touch()
