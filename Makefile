@@ -2,8 +2,8 @@ PREFIX ?= /usr/local
 export CARGO_TARGET_DIR ?= $(CURDIR)/target
 
 BUILD_PACKAGES := build-essential clang-22 libclang-22-dev llvm-22-dev libsleef-dev ocl-icd-libopencl1 python3-pip
-TEST_PACKAGES := ocl-icd-opencl-dev ccache clinfo cmake gdb libllvm14 libopenmpi-dev meson ninja-build openmpi-bin python3-pyopencl
-WHEEL_PACKAGES := libzstd-dev lld-22 patchelf zlib1g-dev
+TEST_PACKAGES := ocl-icd-opencl-dev ccache clinfo cmake gdb libllvm14 libomp-22-dev libopenmpi-dev meson ninja-build openmpi-bin python3-pyopencl
+WHEEL_PACKAGES := libomp-22-dev libzstd-dev lld-22 patchelf zlib1g-dev
 
 .PHONY: run build test test-arm lint bench fuzz fuzz-coverage install uninstall deb wheel packages test-packages
 

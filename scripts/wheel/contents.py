@@ -39,6 +39,7 @@ def stage(tools: Toolchain, tree: Path) -> None:
     toolkit.stage(tools, files)
     shutil.copytree(llvm / "clang", files / "clang")
     shutil.copytree(Path("/usr/lib/llvm-22", _CLANG_HEADERS), files / "clang" / _CLANG_HEADERS)
+    _stage_openmp(tools, files / "clang")
     _register_with_pyopencl(tools, tree)
 
 
@@ -53,6 +54,13 @@ def _build(tools: Toolchain, llvm_flags: list[str]) -> Path:
         CARGO_ENCODED_RUSTFLAGS=f"-Clinker=clang-22\x1f-Clink-arg=@{arguments}",
     )
     return TARGET / triple / "release"
+
+
+def _stage_openmp(tools: Toolchain, clang: Path) -> None:
+    """clang's code cannot use GCC's runtime. A wheel without libomp links the system's."""
+    if tools.sysroot and (runtime := tools.sysroot / "usr/lib64/libomp.so").exists():
+        shutil.copy(runtime, clang / "lib")
+        (clang / "bin/clang.cfg").write_text("-Xlinker -rpath=<CFGDIR>/../lib\n")
 
 
 def _register_with_pyopencl(tools: Toolchain, tree: Path) -> None:

@@ -86,6 +86,9 @@ impl Build {
         if cccl::is_missed_in(errors) && !cccl::is_installed(&self.home.root()) {
             eprintln!("heddle-nvcc: note: {}", cccl::HOW_TO_GET);
         }
+        if errors.contains("'omp.h' file not found") {
+            eprintln!("heddle-nvcc: note: OpenMP needs clang's runtime, such as libomp-22-dev");
+        }
     }
 
     pub fn device_pass(&self, file: &Path) -> Result<Command> {
