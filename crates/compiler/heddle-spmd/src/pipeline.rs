@@ -59,6 +59,7 @@ pub fn compile(
     let mut mailboxes = Mailboxes::default();
     trace.kernel("meet-lanes", m, |f| meet_lanes(f, layout, &mut mailboxes, &mut memory))?;
     trace.kernel("place-private", m, |f| place_private(f, layout, &mut memory))?;
+    trace.kernel("count-chunks", m, |f| target.tune.then(|| count_chunks(f, scope)))?;
     trace.kernel("split-inductions", m, |f| split_inductions(f, scope))?;
     trace.kernel("prefetch-ahead", m, |f| target.tune.then(|| prefetch_ahead(f, scope)))?;
     let cuts = trace.kernel("place-cuts", m, |f| place_cuts(f, scope))?;

@@ -159,6 +159,11 @@ fn declare(module: ModuleRef, source: &ir::Function, is_entry: bool, cpu: &Cpu) 
     function.set("target-features", &cpu.features());
     function.set("prefer-vector-width", "512");
     function.set("min-legal-vector-width", "512");
+    // Unasked, LLVM spills vectors to a stack that is aligned to 16 bytes, across cache lines.
+    let vector_bytes = cpu.level().abilities().vector_bits / 8;
+    if vector_bytes > 16 {
+        function.add_number_attribute(FUNCTION, "alignstack", vector_bytes.into());
+    }
     function.set("probe-stack", "inline-asm");
     function
 }

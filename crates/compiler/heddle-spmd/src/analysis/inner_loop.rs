@@ -144,6 +144,13 @@ impl<'a> InnerLoop<'a> {
         self.is_steady(address, DEPTH)
     }
 
+    /// Whether a value is an induction whose steps promise not to wrap as signed numbers.
+    fn keeps_sign(&self, value: Value) -> bool {
+        let next = self.index_of(value).map(|index| self.onward(self.data.latches[0]).args[index]);
+        self.inductions.iter().any(|induction| induction.param == value)
+            && next.is_some_and(|next| self.function[next].flags.contains(Flags::NO_SIGNED_WRAP))
+    }
+
     fn is_steady(&self, value: Value, depth: u32) -> bool {
         let inst = &self.function[value];
         let steady = |operand: &Value| depth > 0 && self.is_steady(*operand, depth - 1);
@@ -162,7 +169,7 @@ impl<'a> InnerLoop<'a> {
             Op::Cast(CastOp::SExt) if inst.flags.contains(Flags::FAR_FROM_WRAP) => {
                 steady(&inst.args[0])
             }
-            Op::Cast(CastOp::SExt) => extends_counter(true),
+            Op::Cast(CastOp::SExt) => extends_counter(true) || self.keeps_sign(inst.args[0]),
             Op::Cast(CastOp::ZExt) => extends_counter(false),
             Op::Cast(CastOp::Trunc) => inst.ty == Type::I32 && steady(&inst.args[0]),
             _ => false,

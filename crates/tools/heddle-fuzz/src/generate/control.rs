@@ -243,9 +243,12 @@ impl Generator {
             }
             3 => {
                 let start = self.index(ty, level, 1);
-                let first = start.expr.binary_imm(And, 1023);
+                let mut first = start.expr.binary_imm(And, 1023);
+                if self.one_in(2) {
+                    first = first.binary_imm(Add, -3);
+                }
                 let (step, trips) = (self.rng.i64(1..4), self.trip_count(ty, Agreement::Group));
-                let end = first.clone().binary(Add, trips);
+                let end = self.exact(first.clone(), Add, trips);
                 (self.count_up(counter, [first, end, constant(step)], Vec::new()), 1040)
             }
             _ => {
