@@ -3,6 +3,7 @@
 mod arithmetic;
 mod body;
 mod constants;
+mod crowded_blocks;
 mod division;
 mod floats;
 mod lanes;
@@ -125,10 +126,11 @@ fn translate<'c>(
         wide_joins::narrow(module.raw);
     }
     long_blocks::split(module.raw);
+    let abilities = cpu.level().abilities();
     if options.optimize {
         sums::shorten(module.raw);
+        crowded_blocks::keep_order(module.raw, abilities);
     }
-    let abilities = cpu.level().abilities();
     if abilities.has_mask_registers {
         truncations::keep_from_stores(module.raw);
     } else {

@@ -386,6 +386,45 @@ fn a_very_long_block_is_cut_and_computes_the_same() {
     assert_eq!(output[0], (0..3).fold(3, trip));
 }
 
+/// A loop that adds `x * x` twice to each of `count` sums, `input[0]` times.
+fn many_sums(count: usize, ty: &str) -> heddle_spmd::GroupProgram {
+    let each = |text: &dyn Fn(usize) -> String| (0..count).map(text).collect::<String>();
+    let starts = each(&|n| {
+        format!("from{n}: ptr = offset.4 input, {n}:i64\na{n}: {ty} = load.global.4 from{n}\n")
+    });
+    let updates = each(&|n| format!("h{n}: {ty} = fma x, x, s{n}\nt{n}: {ty} = fma x, x, h{n}\n"));
+    let stores =
+        each(&|n| format!("to{n}: ptr = offset.64 output, {n}:i64\nstore.global.4 to{n}, t{n}\n"));
+    let [first, next] = ["a", "t"].map(|name| each(&|n| format!(", {name}{n}")));
+    let sums = each(&|n| format!(", s{n}: {ty}"));
+    program(&format!(
+        "function @f({PARAMS}) {{\nentry:\nx: {ty} = load.global.4 input\ntrips: f32 = load.global.4 input
+        {starts}jump body(1.0:f32{first})\nbody(trip: f32{sums}):\n{updates}more: f32 = fadd trip, 1.0
+        again: i1 = fcmp.olt trip, trips\nbranch again, body(more{next}), done\ndone:\n{stores}return\n}}"
+    ))
+}
+
+#[test]
+fn more_sums_than_registers_keep_their_order_and_their_values() {
+    for (target, ty) in [(Target::AVX2_AMD, "f32x8"), (Target::NEON, "f32x4")] {
+        let text = |count, listing| {
+            let cpu = &Cpu::of_target(target);
+            heddle_llvm::emit_text(&many_sums(count, ty), cpu, EmitOptions::default(), listing)
+                .unwrap()
+        };
+        assert!(text(40, Listing::LlvmIr).contains("llvm.fake.use"));
+        assert!(!text(16, Listing::LlvmIr).contains("llvm.fake.use"));
+        let aligns_stack = text(40, Listing::Assembly).contains("$-32, %rsp");
+        assert_eq!(aligns_stack, target == Target::AVX2_AMD);
+    }
+    for cpu in cpus() {
+        let ty = format!("f32x{}", cpu.level().abilities().vector_bits / 32);
+        let (input, mut output) = ([3.0f32; 64], [0f32; 40 * 16]);
+        call(&load(&many_sums(40, &ty), &cpu, EmitOptions::default()), &input, &mut output);
+        assert!(output.iter().step_by(16).all(|&sum| sum == 57.0));
+    }
+}
+
 #[test]
 fn a_very_long_entry_block_is_cut_too_and_a_busy_constant_read_from_a_variable() {
     let step = |n| format!("a{n}: i32x4 = mul x{n}, x{n}\nx{}: i32x4 = xor a{n}, 77\n", n + 1);
