@@ -1,7 +1,7 @@
 //! Gives CUDA code a GPU's results where LLVM has others, or none.
 
 use llvm_sys::LLVMFastMathAllowReciprocal;
-use llvm_sys::LLVMIntPredicate::LLVMIntULT;
+use llvm_sys::LLVMIntPredicate::{LLVMIntNE, LLVMIntULT};
 use llvm_sys::LLVMRealPredicate::LLVMRealUNO;
 
 use crate::raw::Opcode::*;
@@ -25,6 +25,7 @@ pub fn guard_arithmetic(module: ModuleRef) {
         match instruction.opcode() {
             Some(LLVMShl | LLVMLShr | LLVMAShr) => clamp_shift(&b, instruction),
             Some(LLVMFDiv) => keep_doubles_exact(&b, instruction),
+            Some(LLVMTrunc) => test_whole_bool(&b, instruction),
             _ => {}
         }
     }
@@ -56,6 +57,17 @@ fn clamp_shift(b: &Builder, shift: Value) {
     let opcode = if shift.is(LLVMShl) { LLVMShl } else { LLVMLShr };
     let moved = b.binary(opcode, shift.operand(0), count);
     replace(shift, b.select(b.compare(LLVMIntULT, count, ty.int(bits)), moved, ty.zero()));
+}
+
+/// Any byte but zero is a true `bool`. clang gives such a load a range, and takes its lowest bit.
+fn test_whole_bool(b: &Builder, truncation: Value) {
+    let byte = truncation.operand(0);
+    if truncation.ty() == b.context.int(1) && byte.is(LLVMLoad) && byte.metadata("range").is_some()
+    {
+        byte.remove_metadata("range");
+        b.insert_before(truncation);
+        replace(truncation, b.compare(LLVMIntNE, byte, byte.ty().zero()));
+    }
 }
 
 /// Only single precision has a fast division.

@@ -160,6 +160,12 @@ impl Value {
         llvm!(LLVMSetMetadata(self.0, self.context().metadata_kind(kind), node.0));
     }
 
+    pub fn remove_metadata(self, kind: &str) {
+        let kind = self.context().metadata_kind(kind);
+        // SAFETY: a null node removes the attachment.
+        unsafe { LLVMSetMetadata(self.0, kind, std::ptr::null_mut()) }
+    }
+
     /// The line and column of an instruction, function or variable; zero if they are not known.
     pub fn line_and_column(self) -> (u32, u32) {
         let column = if self.is_instruction() { llvm!(LLVMGetDebugLocColumn(self.0)) } else { 0 };

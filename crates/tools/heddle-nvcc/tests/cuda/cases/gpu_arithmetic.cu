@@ -34,6 +34,16 @@ __global__ void narrow_casts(float large) {
   REQUIRE(short(large * 100 + t) == t + 100025 - 131072 && (unsigned short)-large == 0);
 }
 
+__global__ void bools() {
+  Verdict verdict;
+  __shared__ unsigned char bytes[256];
+  int t = threadIdx.x;
+  bytes[t] = t;
+  __syncthreads();
+  bool seen = reinterpret_cast<bool *>(bytes)[255 - t];
+  REQUIRE(seen + 1.f == (t == 255 ? 1 : 2));
+}
+
 // libcu++ calls clang's built-ins, which become intrinsics with two results.
 __global__ void parts(float tiny, double infinity) {
   Verdict verdict;
@@ -55,6 +65,8 @@ CASE(gpu_arithmetic) {
   casts<<<1, 32>>>(NAN, NAN);
   PASSED();
   narrow_casts<<<1, 20>>>(1000.25f);
+  PASSED();
+  bools<<<1, 256>>>();
   PASSED();
   parts<<<1, 32>>>(0x1p-149f, INFINITY);
   PASSED();
