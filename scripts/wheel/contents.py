@@ -45,7 +45,8 @@ def stage(tools: Toolchain, tree: Path) -> None:
 
 def _build(tools: Toolchain, llvm_flags: list[str]) -> Path:
     arguments = tools.scratch / "link-flags"
-    flags = [*tools.link_flags, *llvm_flags, "-Wl,-rpath,$ORIGIN"]
+    # Debian's Rust gives libraries a SONAME, with which a linker would not record their paths.
+    flags = [*tools.link_flags, *llvm_flags, "-Wl,-rpath,$ORIGIN", "-Wl,-soname="]
     arguments.write_text("".join(f"{json.dumps(flag, ensure_ascii=False)}\n" for flag in flags))
     triple = f"{tools.arch}-unknown-linux-gnu"
     run(

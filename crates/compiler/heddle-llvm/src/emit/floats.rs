@@ -15,6 +15,11 @@ impl Body<'_> {
     /// at once, and then only the test for that NaN is left.
     pub fn extreme(&self, op: BinaryOp, x: Value, y: Value, flags: Flags) -> Value {
         let b = &self.b;
+        if self.instructions.has_number_extremes && x.ty().scalar() != b.context.half() {
+            // LLVM would make a selection into such an instruction. These quiet their operands first.
+            let name = if op == BinaryOp::FMin { "llvm.minimumnum" } else { "llvm.maximumnum" };
+            return self.relax(b.apply(name, &[x, y]), flags);
+        }
         let beats = if op == BinaryOp::FMin { LLVMRealOLT } else { LLVMRealOGT };
         let winner = b.select(b.compare_floats(beats, x, y), x, y);
         match flags.contains(Flags::NO_NANS) {

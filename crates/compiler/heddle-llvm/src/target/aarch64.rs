@@ -20,6 +20,7 @@ pub const NEON: Instructions = Instructions {
     math_variants: &[(128, "advsimd")],
     estimate_reciprocal_root: None,
     scale: None,
+    has_number_extremes: true,
     permutes: Some(Permutes { shapes: &[(4, 4)], look_up }),
 };
 

@@ -26,6 +26,8 @@ pub struct Instructions {
     pub estimate_reciprocal_root: Option<fn(&Builder, Value) -> Value>,
     /// `x * 2^exponent` for one register of floats or doubles, with one rounding.
     pub scale: Option<fn(&Builder, [Value; 2]) -> Value>,
+    /// Whether minima and maxima have instructions that ignore a quiet NaN, but not a signalling one.
+    pub has_number_extremes: bool,
     pub permutes: Option<Permutes>,
 }
 

@@ -20,6 +20,7 @@ pub const SSE2: Instructions = Instructions {
     math_variants: &[(128, "sse2")],
     estimate_reciprocal_root: None,
     scale: None,
+    has_number_extremes: false,
     permutes: None,
 };
 

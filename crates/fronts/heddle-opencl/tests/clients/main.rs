@@ -68,7 +68,10 @@ impl Client {
         let cases = checked(&mut self.command());
         assert!(!cases.is_empty());
         for case in cases.lines() {
-            let printed = self.run(case);
+            let printed = match case.contains("fork") && std::env::var_os("QEMU_CPU").is_some() {
+                true => format!("skipped {case}: qemu aborts if a fork's child starts a thread\n"),
+                false => self.run(case),
+            };
             assert!(printed.is_empty() || printed.starts_with("skipped "), "{case}: {printed}");
             // Written past the test harness, which would hide it.
             stderr().write_all(printed.as_bytes()).unwrap();

@@ -21,7 +21,12 @@ fn a_bad_access_fails_its_launch_and_no_other() {
             assert_eq!(run(&program, "poke", groups(count), &[8]), Some(Crash::Access(8)));
             assert_eq!(run(&program, "poke", groups(count), &[good]), None);
         }
-        assert_eq!(poke(&program, 1 << 62), Some(Crash::MalformedAccess));
+        let beyond = poke(&program, 1 << 62);
+        // Only Arm names an address outside the address space.
+        match cfg!(target_arch = "aarch64") {
+            true => assert!(matches!(beyond, Some(Crash::Access(_))), "{beyond:?}"),
+            false => assert_eq!(beyond, Some(Crash::MalformedAccess)),
+        }
         let copied = run(&program, "copy", groups(1), &[good, 64, 1000]);
         assert!(matches!(copied, Some(Crash::Access(64..1064))), "{copied:?}");
         for _ in 0..2 {

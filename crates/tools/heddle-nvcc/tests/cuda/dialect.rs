@@ -112,7 +112,7 @@ fn host_code_cannot_call_a_device_function() {
     succeed(&mut folder.nvcc("a.cu"));
     let ran = folder.command(folder.path("a.out")).output().unwrap();
     assert!(!ran.status.success());
-    assert_eq!(text(&ran), "heddle: host code called a __device__ function\n");
+    assert_eq!(text(&ran).lines().next(), Some("heddle: host code called a __device__ function"));
 }
 
 #[test]

@@ -12,6 +12,8 @@ mod fft;
 mod headers;
 mod nvrtc;
 mod nvvm;
+// The first release made objects only for this architecture.
+#[cfg(target_arch = "x86_64")]
 mod primitives;
 mod ptx;
 mod rand;

@@ -3,6 +3,12 @@
 
 #include "harness.h"
 
+#ifdef __aarch64__
+using Half = __fp16;
+#else
+using Half = _Float16;
+#endif
+
 inline void among_lanes() {
   Table t;
   auto shuffle = [](const char *mode, const char *rest, const char *member) {
@@ -142,7 +148,7 @@ inline void product(int m, int n, int layouts, bool sums_are_halves) {
   auto access = [&](int matrix, int row, int column, auto use) {
     int at = by_columns[matrix] ? 40 * column + row : 40 * row + column;
     float *start = &memory[2048 * matrix];
-    return matrix < 2 || sums_are_halves ? use(((_Float16 *)start)[at]) : use(start[at]);
+    return matrix < 2 || sums_are_halves ? use(((Half *)start)[at]) : use(start[at]);
   };
   auto value = [](int matrix, int row, int column) { return (row * 5 + column * (3 + matrix) + row * column / 3) % 7 - 3; };
   for (int matrix = 0; matrix < 3; matrix++)
