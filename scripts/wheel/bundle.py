@@ -12,6 +12,8 @@ from toolchain import HERE, SOURCE, Toolchain, run
 
 NAME = "libheddle_llvm.so"
 _CLANG_MAIN = "heddle_clang"
+# gdb finds compiled kernels only if these are exported.
+_FOR_DEBUGGERS = "__jit_debug_descriptor; __jit_debug_register_code"
 
 # Heddle sees LLVM take these locks only if they lie in another library; see heddle-llvm's locks.rs.
 _SYSTEM_GUARDS = ["__cxa_guard_abort", "__cxa_guard_acquire", "__cxa_guard_release"]
@@ -23,11 +25,11 @@ def link(tools: Toolchain, folder: Path) -> list[str]:
     archives = sorted([*libraries.glob("libclang*.a"), *libraries.glob("libLLVM*.a")])
     functions = _functions_in_use(archives)
     exports = tools.scratch / "exports"
-    exports.write_text(f"{{ global: {_CLANG_MAIN}; __wrap_LLVM*; local: *; }};")
+    exports.write_text(f"{{ global: {_CLANG_MAIN}; __wrap_LLVM*; {_FOR_DEBUGGERS}; local: *; }};")
     tools.link(
         folder / NAME,
         *["-shared", f"-Wl,-soname,{NAME}", f"-Wl,--version-script={exports}"],
-        *["-Wl,--gc-sections", "-Wl,--no-undefined", "-Wl,-z,nodelete"],
+        *["-Wl,--gc-sections", "-Wl,--no-undefined", "-Wl,-z,nodelete", "-Wl,-Bsymbolic"],
         *(f"-Wl,--defsym=__wrap_{name}={name}" for name in functions),
         *_objects(tools),
         _guards(tools),
