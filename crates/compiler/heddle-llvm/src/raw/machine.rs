@@ -92,7 +92,7 @@ impl Machine {
             false => LLVMCodeGenOptLevel::LLVMCodeGenLevelNone,
         };
         // SAFETY: LLVM copies the three strings, and the new machine is ours.
-        Ok(Machine(unsafe {
+        let machine = unsafe {
             LLVMCreateTargetMachine(
                 target,
                 triple.as_ptr(),
@@ -102,7 +102,10 @@ impl Machine {
                 LLVMRelocMode::LLVMRelocPIC,
                 LLVMCodeModel::LLVMCodeModelSmall,
             )
-        }))
+        };
+        // AArch64 would choose it for unoptimized code, and it does not finish on some vectors.
+        llvm!(LLVMSetTargetMachineGlobalISel(machine, 0));
+        Ok(Machine(machine))
     }
 
     /// For the calls that take the machine over.
