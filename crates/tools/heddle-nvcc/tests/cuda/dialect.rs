@@ -112,7 +112,9 @@ fn host_code_cannot_call_a_device_function() {
     succeed(&mut folder.nvcc("a.cu"));
     let ran = folder.command(folder.path("a.out")).output().unwrap();
     assert!(!ran.status.success());
-    assert_eq!(text(&ran).lines().next(), Some("heddle: host code called a __device__ function"));
+    let printed = text(&ran);
+    let own = printed.split_inclusive('\n').filter(|line| !line.starts_with("qemu: "));
+    assert_eq!(String::from_iter(own), "heddle: host code called a __device__ function\n");
 }
 
 #[test]
