@@ -35,7 +35,7 @@ pub use failure::Failure;
 pub use front_end::{Compiled, compile};
 pub use heddle_ir::Language;
 pub use heddle_llvm::{
-    ArgMetadata, Code as LoadedCode, KernelMetadata, VariableMetadata, keep_intact,
+    ArgMetadata, Code as LoadedCode, Cpu, KernelMetadata, VariableMetadata, keep_intact,
 };
 pub use heddle_spmd::{Facts, ImageFacts, ImageSource, Origin, Plan};
 pub use isolate::{Pause, pause_for_fork};

@@ -4,6 +4,7 @@
 //! imported into Heddle's IR. Later each group function is emitted as an object and loaded.
 
 mod bundle;
+mod callees;
 mod clean;
 mod dialect;
 mod emit;

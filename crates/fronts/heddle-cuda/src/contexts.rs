@@ -60,6 +60,10 @@ impl Contexts {
         }
     }
 
+    pub fn take_owner(&mut self, resource: Owned) -> Option<ContextId> {
+        self.owners.remove(&resource)
+    }
+
     pub fn owner(&self, resource: Owned) -> ContextId {
         self.owners.get(&resource).copied().unwrap_or(ContextId::PRIMARY)
     }

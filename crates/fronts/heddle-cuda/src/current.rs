@@ -65,9 +65,15 @@ pub fn adopt<T: Copy>(kind: fn(T) -> Owned, new: T) -> T {
     new
 }
 
-/// For something that the program has destroyed itself.
-pub fn forget(resource: Owned) {
-    lock(&PROCESS.contexts).set_owner(resource, ContextId::PRIMARY);
+/// Takes something from its context as the program destroys it, unless that fails.
+pub fn release(resource: Owned, destroy: impl FnOnce() -> Result) -> Result {
+    // This comes first, since another thread may get an address as soon as it is free.
+    let owner = lock(&PROCESS.contexts).take_owner(resource);
+    destroy().inspect_err(|_| {
+        if let Some(owner) = owner {
+            lock(&PROCESS.contexts).set_owner(resource, owner);
+        }
+    })
 }
 
 /// Ends a created context with all that it owns.

@@ -4,13 +4,14 @@
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use heddle_compiler::Unit;
 use heddle_compiler::cuda::{
     NVVM_IR_VERSION, NvvmFailure, NvvmModule, NvvmOptions, compile_nvvm, to_text,
 };
 use heddle_cuda_library::guarded;
+use heddle_runtime::lock;
 
 use crate::boundary::{Out, list, plain_entry_points, text};
 
@@ -52,10 +53,6 @@ struct Program {
 
 static PROGRAMS: Mutex<BTreeMap<usize, Arc<Mutex<Program>>>> = Mutex::new(BTreeMap::new());
 static NEXT_HANDLE: AtomicUsize = AtomicUsize::new(1);
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 fn finish(body: impl FnOnce() -> Result) -> Status {
     guarded(body).unwrap_or(Err(COMPILATION)).err().unwrap_or(0)

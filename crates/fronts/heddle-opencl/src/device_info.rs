@@ -1,7 +1,5 @@
 //! What a device says of itself.
 
-use std::sync::LazyLock;
-
 use heddle_compiler::features;
 use heddle_ir::abi::MAX_GROUP_SIZE;
 use heddle_runtime::memory_size;
@@ -12,6 +10,7 @@ use crate::boundary::{Answer, Ref};
 use crate::device::{self, BASE_ALIGN, Device, GROUP_SIZE_MULTIPLE, LOCAL_MEMORY};
 use crate::image::layout::{MAX_BUFFER_TEXELS, MAX_SIDE, MAX_SLICES};
 use crate::platform::{self, PLATFORM};
+use crate::processor;
 use crate::queue::QUEUE_PROPERTIES;
 
 const SUB_GROUP_SIZES: [usize; 3] = [8, 16, 32];
@@ -27,25 +26,12 @@ const ATOMICS: cl_device_atomic_capabilities = CL_DEVICE_ATOMIC_ORDER_RELAXED
     | CL_DEVICE_ATOMIC_SCOPE_DEVICE
     | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
 
-/// The first value that Linux gives for a property of the processors.
-fn processor(property: &str) -> Option<&'static str> {
-    static TEXT: LazyLock<String> =
-        LazyLock::new(|| std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default());
-    let mut pairs = TEXT.lines().filter_map(|line| line.split_once(':'));
-    pairs.find(|(name, _)| name.trim() == property).map(|(_, value)| value.trim())
-}
-
-/// The number that such a value starts with, or zero.
-fn processor_number(property: &str) -> u32 {
-    processor(property).and_then(|text| text.split(['.', ' ']).next()?.parse().ok()).unwrap_or(0)
-}
-
 pub fn info(device: Ref<Device>, query: cl_device_info, answer: Answer) -> Result {
     let divisible = device.units > 1;
     match query {
         // Identity.
         CL_DEVICE_TYPE => answer.ulong(CL_DEVICE_TYPE_CPU),
-        CL_DEVICE_NAME => answer.text(processor("model name").unwrap_or("CPU")),
+        CL_DEVICE_NAME => answer.text(&processor::name()),
         CL_DEVICE_VENDOR => answer.text(platform::NAME),
         CL_DEVICE_VENDOR_ID => answer.uint(0),
         CL_DEVICE_PLATFORM => answer.object(&PLATFORM),
@@ -57,7 +43,7 @@ pub fn info(device: Ref<Device>, query: cl_device_info, answer: Answer) -> Resul
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => answer.text("v0000-01-01-00"),
         CL_DEVICE_EXTENSIONS => platform::extension_names(answer),
         CL_DEVICE_EXTENSIONS_WITH_VERSION => platform::extension_versions(answer),
-        CL_DEVICE_MAX_CLOCK_FREQUENCY => answer.uint(processor_number("cpu MHz")),
+        CL_DEVICE_MAX_CLOCK_FREQUENCY => answer.uint(processor::megahertz()),
         CL_DEVICE_ADDRESS_BITS => answer.uint(usize::BITS),
         CL_DEVICE_ENDIAN_LITTLE => answer.flag(cfg!(target_endian = "little")),
         CL_DEVICE_AVAILABLE | CL_DEVICE_COMPILER_AVAILABLE | CL_DEVICE_LINKER_AVAILABLE => {
@@ -105,9 +91,7 @@ pub fn info(device: Ref<Device>, query: cl_device_info, answer: Answer) -> Resul
         }
         CL_DEVICE_GLOBAL_MEM_CACHE_TYPE => answer.uint(CL_READ_WRITE_CACHE),
         CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => answer.uint(64),
-        CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => {
-            answer.ulong(u64::from(processor_number("cache size")) << 10)
-        }
+        CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => answer.ulong(processor::cache_bytes()),
         CL_DEVICE_LOCAL_MEM_TYPE => answer.uint(CL_GLOBAL),
         CL_DEVICE_LOCAL_MEM_SIZE => answer.ulong(LOCAL_MEMORY),
         CL_DEVICE_MEM_BASE_ADDR_ALIGN => answer.uint(8 * BASE_ALIGN as cl_uint),

@@ -19,6 +19,7 @@ mod kernel_info;
 mod mem_object;
 mod parameter;
 mod platform;
+mod processor;
 mod program;
 mod queue;
 mod sampler;

@@ -8,11 +8,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::ValueEnum;
+use heddle_spmd::Target;
 
 use crate::investigate::{Attempt, CPU_SECONDS_PER_KERNEL};
 use crate::isolate::Child;
 use crate::judge::{Judge, Verdict, compile, write_case};
 use crate::run::MAX_GROUP_STEPS;
+use crate::setup::target_named;
 use crate::tree::KernelTree;
 use crate::{Dialect, Engine, Feature, Setup, generate};
 
@@ -30,6 +32,9 @@ pub struct Campaign {
     /// Each kernel is run by one of these, in turn.
     #[arg(long, value_delimiter = ',', default_value = "optimized")]
     pub engines: Vec<Engine>,
+    /// Each kernel is compiled for one of these.
+    #[arg(long, value_delimiter = ',', value_parser = target_named, default_values_t = Target::ALL)]
+    pub targets: Vec<Target>,
     /// Features that no kernel has.
     #[arg(long, value_delimiter = ',')]
     pub without: Vec<Feature>,
@@ -110,7 +115,7 @@ impl Campaign {
 
     fn setup(&self, seed: u64) -> Setup {
         let engine = self.engines[seed as usize % self.engines.len()];
-        Setup::random(&mut fastrand::Rng::with_seed(!seed), engine)
+        Setup::random(&mut fastrand::Rng::with_seed(!seed), engine, &self.targets)
     }
 
     /// Writes a line for each kernel, up to the first that fails.

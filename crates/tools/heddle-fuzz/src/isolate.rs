@@ -1,14 +1,21 @@
 //! Runs a check in a child process, so that a crash or an endless loop is just a finding.
 
 use std::io::{self, PipeReader, Read, Write};
+use std::num::NonZeroU16;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU16, Ordering};
 
 /// The CPU time in which the machine code of a launch must end. A kernel here takes milliseconds.
 const MACHINE_CODE_SECONDS: i64 = 1;
 
 static IS_CHILD: AtomicBool = AtomicBool::new(false);
+static PATIENCE: AtomicU16 = AtomicU16::new(1);
+
+/// Multiplies every limit on a child's time, as an emulator needs.
+pub fn set_patience(factor: NonZeroU16) {
+    PATIENCE.store(factor.get(), Ordering::Relaxed);
+}
 
 /// A process at work. It must write less than a pipe holds, as nobody reads before its end.
 pub struct Child {
@@ -54,7 +61,7 @@ impl Child {
             // SAFETY: this only ends the process.
             unsafe { libc::_exit(0) }
         }));
-        limit(libc::RLIMIT_CPU, cpu_seconds);
+        limit(libc::RLIMIT_CPU, cpu_seconds * u64::from(PATIENCE.load(Ordering::Relaxed)));
         limit(libc::RLIMIT_DATA, 2 << 30);
         limit(libc::RLIMIT_CORE, 0);
         work(&mut writer);
@@ -109,7 +116,7 @@ pub fn watch(run: impl FnOnce()) {
             unsafe { libc::setitimer(libc::ITIMER_VIRTUAL, &timer, std::ptr::null_mut()) };
         }
     };
-    set_timer(MACHINE_CODE_SECONDS);
+    set_timer(MACHINE_CODE_SECONDS * i64::from(PATIENCE.load(Ordering::Relaxed)));
     run();
     set_timer(0);
 }

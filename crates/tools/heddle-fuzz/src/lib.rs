@@ -25,7 +25,7 @@ pub use campaign::{Campaign, Tally};
 pub use case::Case;
 pub use dialect::Dialect;
 pub use generate::{Feature, generate};
-pub use isolate::isolate;
+pub use isolate::{isolate, set_patience};
 pub use judge::write_case;
 pub use run::{Trial, compare};
 pub use sampling::ImageCampaign;

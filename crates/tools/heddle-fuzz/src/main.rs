@@ -1,5 +1,6 @@
 //! The fuzzer's command line.
 
+use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
@@ -8,13 +9,22 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use heddle_fuzz::{
     Campaign, Case, Engine, ImageCampaign, Setup, Tally, Trial, compare, is_on_host, isolate,
-    write_case,
+    set_patience, write_case,
 };
 use heddle_ir::Module;
 use heddle_spmd::Target;
 
 /// Checks Heddle's compiler against its interpreter.
 #[derive(Parser)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Multiplies the time after which a kernel counts as too slow or as hanging.
+    #[arg(long, global = true, default_value = "1")]
+    patience: NonZeroU16,
+}
+
+#[derive(clap::Subcommand)]
 enum Command {
     /// Generate kernels, run each in one random setup, and shrink those that fail.
     Run {
@@ -63,14 +73,18 @@ fn main() -> Result<ExitCode> {
     // Kernels that are compiled once would only crowd the user's cache.
     // SAFETY: there is no other thread.
     unsafe { std::env::set_var("HEDDLE_CACHE_MIB", "0") };
-    let failures = match Command::parse() {
+    let Arguments { command, patience } = Arguments::parse();
+    set_patience(patience);
+    let failures = match command {
         Command::Run { seed, count, campaign } => {
+            announce_lacking(&campaign.engines, &campaign.targets);
             // SAFETY: this process starts no thread; only its children compile.
-            run(&campaign.engines, || unsafe { campaign.run(seed..seed.saturating_add(count)) })?
+            run(|| unsafe { campaign.run(seed..seed.saturating_add(count)) })?
         }
         Command::Images { seed, count, campaign } => {
+            announce_lacking(&campaign.engines, &Target::ALL);
             // SAFETY: likewise.
-            run(&campaign.engines, || unsafe { campaign.run(seed..seed.saturating_add(count)) })?
+            run(|| unsafe { campaign.run(seed..seed.saturating_add(count)) })?
         }
         Command::Show { seed, campaign } => {
             print!("{}", write_case(&campaign.kernel(seed)));
@@ -86,12 +100,15 @@ fn main() -> Result<ExitCode> {
     Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn run(engines: &[Engine], campaign: impl FnOnce() -> Result<Tally>) -> Result<u64> {
+fn announce_lacking(engines: &[Engine], targets: &[Target]) {
     if engines.iter().any(|&engine| engine != Engine::Interpreted) {
-        for target in Target::ALL.into_iter().filter(|&target| !is_on_host(target)) {
+        for target in targets.iter().filter(|&&target| !is_on_host(target)) {
             println!("this CPU lacks {target}, whose plans will run on its own instructions");
         }
     }
+}
+
+fn run(campaign: impl FnOnce() -> Result<Tally>) -> Result<u64> {
     let started = Instant::now();
     let tally = campaign()?;
     println!("{tally}, in {} s", started.elapsed().as_secs());

@@ -49,7 +49,7 @@ pub enum Engine {
     Tiers,
 }
 
-fn target_named(name: &str) -> Result<Target, String> {
+pub(crate) fn target_named(name: &str) -> Result<Target, String> {
     let found = Target::ALL.into_iter().find(|target| target.to_string() == name);
     found.ok_or_else(|| format!("choose from {}", Target::ALL.map(|it| it.to_string()).join(", ")))
 }
@@ -94,9 +94,10 @@ impl Setup {
     }
 
     /// Leans toward what users run.
-    pub fn random(rng: &mut fastrand::Rng, engine: Engine) -> Setup {
+    pub fn random(rng: &mut fastrand::Rng, engine: Engine, targets: &[Target]) -> Setup {
         use Knowledge::*;
-        let turns = Target::ALL.map(|target| vec![target; weight(target)]).concat();
+        let turns =
+            Vec::from_iter(targets.iter().flat_map(|&it| std::iter::repeat_n(it, weight(it))));
         let usual = Setup::new(turns[rng.usize(..turns.len())], engine);
         Setup {
             tune: usual.tune != (rng.u32(..5) == 0),

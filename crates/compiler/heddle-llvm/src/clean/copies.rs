@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::callees::{calls, is_note};
+use crate::callees::{calls, is_note};
 use crate::raw::{AttributeSite, Builder, ModuleRef, Opcode, Type, Value};
 
 /// The parameters that are passed by value through a pointer, with their indices and types.

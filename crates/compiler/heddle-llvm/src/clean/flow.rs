@@ -4,7 +4,7 @@ use heddle_ir::graph::{Dominators, Graph, Loop, Loops};
 use heddle_ir::{self as ir, PrimaryMap};
 use rustc_hash::FxHashMap;
 
-use super::callees::is_note;
+use crate::callees::is_note;
 use crate::primitive::Known;
 use crate::raw::{Block, Opcode, Value};
 

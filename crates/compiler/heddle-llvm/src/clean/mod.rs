@@ -5,7 +5,6 @@
 //! scalar CPU, and `jump-threading` would merge loops that must stay apart.
 
 mod allocas;
-mod callees;
 mod calls;
 mod components;
 mod contract;
@@ -26,7 +25,6 @@ mod unroll;
 mod volatile_copies;
 mod words;
 
-pub use callees::is_note;
 pub use cuda::guard_arithmetic;
 pub use flow::Numbering;
 pub use nvvm::FROM_NVVM;

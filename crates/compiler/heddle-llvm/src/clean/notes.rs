@@ -3,9 +3,9 @@
 use heddle_ir::Note;
 use rustc_hash::FxHashSet;
 
-use super::callees::calls;
 use super::components::writes_back;
 use crate::Error;
+use crate::callees::calls;
 use crate::raw::{AttributeSite, Builder, FUNCTION, ModuleRef, Opcode, Type, Value};
 
 /// Atomic updates need no notes: LLVM leaves them as and where they are.

@@ -7,12 +7,12 @@ use heddle_ir::SecondaryMap;
 use heddle_ir::graph::Loop;
 use rustc_hash::FxHashSet;
 
-use super::callees::{calls, is_note};
 use super::flow::{Flow, weight};
 use super::notes;
 use super::pipelines::SIMPLIFY;
 use super::trips::trip_count;
 use crate::Error;
+use crate::callees::{calls, is_note};
 use crate::primitive::Known;
 use crate::raw::{ModuleRef, Opcode, Value};
 

@@ -5,8 +5,8 @@
 use heddle_ir::Access;
 use llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingSequentiallyConsistent;
 
-use super::callees::calls;
 use super::words::{align_at, words};
+use crate::callees::calls;
 use crate::raw::{AttributeSite, Builder, ModuleRef, Opcode, Value};
 
 const MAX_WORDS: u64 = 64;

@@ -2,7 +2,7 @@
 //!
 //! Those vectorize, and let SROA remove an object that data only passes through.
 
-use super::callees::calls;
+use crate::callees::calls;
 use crate::raw::{AttributeSite, Builder, DataLayout, ModuleRef, Opcode, Type, Value};
 
 const MAX_WORDS: u64 = 64;

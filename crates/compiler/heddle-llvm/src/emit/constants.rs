@@ -6,6 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::callees::calls;
 use crate::raw::{Builder, ModuleRef, Opcode, Value};
 
 /// Several times what the largest hash functions have.
@@ -48,9 +49,7 @@ fn uses_of_constants(instruction: Value) -> impl Iterator<Item = Use> {
     let operands = match instruction.opcode() {
         Some(LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMFCmp) => 2,
         Some(LLVMAdd | LLVMSub | LLVMMul | LLVMAnd | LLVMOr | LLVMXor) if is_wide() => 2,
-        _ if instruction.called_function().is_some_and(|it| it.name().starts_with("llvm.fm")) => {
-            instruction.args().len() as u32
-        }
+        _ if calls(instruction, "llvm.fm") => instruction.args().len() as u32,
         _ => 0,
     };
     (0..operands).filter_map(move |index| {

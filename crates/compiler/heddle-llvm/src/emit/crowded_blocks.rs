@@ -5,6 +5,7 @@
 
 use heddle_spmd::Abilities;
 
+use crate::callees::calls;
 use crate::raw::{Builder, ModuleRef, Opcode, Value};
 
 /// The updates between two stops: enough for the scheduler to hide their latency.
@@ -13,9 +14,7 @@ const STRETCH: usize = 16;
 pub fn keep_order(module: ModuleRef, abilities: &Abilities) {
     let builder = Builder::new(module);
     let is_update = |value: &Value| {
-        value.is_instruction()
-            && value.called_function().is_some_and(|callee| callee.name().starts_with("llvm.fma."))
-            && module.layout().bits(value.ty()) == abilities.vector_bits
+        calls(*value, "llvm.fma.") && module.layout().bits(value.ty()) == abilities.vector_bits
     };
     for block in module.definitions().flat_map(Value::blocks) {
         let updates: Vec<Value> = block.instructions().filter(is_update).collect();

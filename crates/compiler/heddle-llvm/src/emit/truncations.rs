@@ -4,6 +4,7 @@
 //! at its width before the truncation, over its neighbours. It can find both truncations and
 //! constant masks that the IR does not show, so the data of every such store is hidden.
 
+use crate::callees::calls;
 use crate::raw::{Builder, ModuleRef, Value};
 
 pub fn keep_from_stores(module: ModuleRef) {
@@ -27,8 +28,7 @@ pub fn keep_from_stores(module: ModuleRef) {
 }
 
 fn may_truncate(instruction: Value) -> bool {
-    let is_masked_store = |callee: Value| callee.name().starts_with("llvm.masked.store.");
-    instruction.called_function().is_some_and(is_masked_store) && {
+    calls(instruction, "llvm.masked.store.") && {
         let (data, lane) = (instruction.operand(0), instruction.operand(0).ty().scalar());
         !data.is_constant() && lane.is_int() && lane.int_bits() < 64
     }

@@ -28,7 +28,7 @@ impl FunctionImport<'_> {
                     pending.push(next.operand(0));
                     continue;
                 }
-                _ if crate::clean::is_note(next) => {
+                _ if crate::callees::is_note(next) => {
                     pending.push(next.operand(0));
                     continue;
                 }

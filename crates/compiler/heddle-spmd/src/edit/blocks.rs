@@ -44,6 +44,21 @@ pub fn incoming(function: &Function, graph: &Graph, block: Block) -> Vec<(Block,
     sources.into_iter().flat_map(edges_of).collect()
 }
 
+/// The edge that enters a loop and the one that repeats it, if there is just one of each.
+pub fn header_edges(
+    function: &Function,
+    graph: &Graph,
+    data: &LoopData,
+) -> Option<[(Block, usize); 2]> {
+    let is_inside = |&(source, _): &(Block, usize)| data.blocks.contains(&source);
+    let mut edges = incoming(function, graph, data.header);
+    edges.sort_by_key(is_inside);
+    edges
+        .try_into()
+        .ok()
+        .filter(|[entering, back]: &[_; 2]| !is_inside(entering) && is_inside(back))
+}
+
 /// Sends the edges that enter a loop to another header with the same parameters.
 pub fn enter_instead(function: &mut Function, graph: &Graph, data: &LoopData, header: Block) {
     for (source, index) in incoming(function, graph, data.header) {

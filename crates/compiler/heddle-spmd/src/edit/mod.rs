@@ -8,7 +8,9 @@ mod promote;
 mod trips;
 mod variables;
 
-pub use blocks::{enter_instead, incoming, rebind_params, rewrite, split_after, split_edge};
+pub use blocks::{
+    enter_instead, header_edges, incoming, rebind_params, rewrite, split_after, split_edge,
+};
 pub use copy::Copier;
 pub use counted::for_each;
 pub use memory::{load_value, store_value};

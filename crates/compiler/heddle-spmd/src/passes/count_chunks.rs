@@ -41,9 +41,8 @@ fn chunk(inner: &InnerLoop) -> Option<Chunk> {
     let (code, function, header) = (inner.code, inner.function, inner.data.header);
     code.divergent_condition(header)?;
     let Counter { test, step } = inner.counter.filter(|it| it.test.strict)?;
-    let mut edges = edit::incoming(function, &code.structure.graph, header);
-    edges.sort_by_key(|(source, _)| inner.data.blocks.contains(source));
-    let edges @ [(before, edge), _] = edges.try_into().ok()?;
+    let edges @ [(before, edge), _] =
+        edit::header_edges(function, &code.structure.graph, inner.data)?;
     let start = function[before].terminator.edges()[edge].args[inner.index_of(test.low)?];
     let length = length(code, start, test.high, test.signed)?;
     let stays_if_true = inner.data.blocks.contains(&function.successors(header).next()?);

@@ -88,9 +88,7 @@ fn counters(code: &Analyzed) -> Vec<IdCounter> {
     for data in code.structure.loops.all.values().rev() {
         let mut insts = data.blocks.iter().flat_map(|&block| &function[block].insts);
         let has_cuts = insts.any(|&inst| function[inst].op.is_barrier());
-        let mut edges = edit::incoming(function, graph, data.header);
-        edges.sort_by_key(|&(source, _)| graph.rank(source));
-        let [entering, back] = edges[..] else { continue };
+        let Some([entering, back]) = edit::header_edges(function, graph, data) else { continue };
         let arg = |(source, edge): (Block, usize), index: usize| {
             function[source].terminator.edges()[edge].args[index]
         };

@@ -64,11 +64,8 @@ fn runs_in_step(function: &Function, data: &LoopData) -> bool {
 
 /// How often the header is entered, if that is few times and a counter is a stride or gives one.
 fn count_visits(function: &Function, structure: &Structure, data: &LoopData) -> Option<usize> {
-    let edges = edit::incoming(function, &structure.graph, data.header);
-    let (back, entries): (Vec<_>, Vec<_>) =
-        edges.iter().partition(|(from, _)| data.blocks.contains(from));
-    let args = |&(from, index): &(Block, usize)| &function[from].terminator.edges()[index].args;
-    let (&[entry], &[back]) = (&entries[..], &back[..]) else { return None };
+    let [entry, back] = edit::header_edges(function, &structure.graph, data)?;
+    let args = |(from, index): (Block, usize)| &function[from].terminator.edges()[index].args;
     let (condition, stays) = data.blocks.iter().find_map(|&block| {
         let Terminator::Branch(condition, edges) = &function[block].terminator else { return None };
         let stays = edges.each_ref().map(|edge| data.blocks.contains(&edge.target));

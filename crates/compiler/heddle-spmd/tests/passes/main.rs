@@ -135,9 +135,9 @@ macro_rules! files {
 
 files! {
     aggregate, align_barriers, budget_waits, carry_values, converge_lanes, copy_branches,
-    copy_guarded, count_barriers, count_chunks, expand_images, finish_reads, flatten_calls, form_regions,
-    hoist_updates, hold_sums, mark_indices, meet_lanes, normalize, pass_implicit_arguments,
-    peel_loops, place_memory, prefetch_ahead, products, simplify, specialize, split_inductions,
-    split_records, suspend_waits, unroll_barrier_loops, unroll_row_walks, vectorize,
-    vectorize_trips,
+    copy_guarded, count_barriers, count_chunks, expand_images, finish_reads, flatten_calls,
+    form_regions, hoist_updates, hold_sums, mark_indices, meet_lanes, normalize,
+    pass_implicit_arguments, peel_loops, place_memory, prefetch_ahead, products, simplify,
+    specialize, split_inductions, split_records, suspend_waits, unroll_barrier_loops,
+    unroll_row_walks, vectorize, vectorize_trips,
 }

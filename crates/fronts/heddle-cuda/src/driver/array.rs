@@ -6,7 +6,7 @@ use heddle_cuda_core::{ArrayId, MipmapId, Result, require};
 use super::status::{finish, require_current};
 use crate::boundary::{Out, entry_points, given};
 use crate::contexts::Owned;
-use crate::current::{adopt, forget};
+use crate::current::{adopt, release};
 use crate::process::context;
 use crate::resource::Spelling;
 use crate::runtime::array::cudaGetMipmappedArrayLevel;
@@ -74,7 +74,7 @@ entry_points!(
     }
 
     fn cuArrayDestroy(array: ArrayId) -> Result {
-        context()?.free_array(array).map(|()| forget(Owned::Array(array)))
+        release(Owned::Array(array), || context()?.free_array(array))
     }
 
     fn cuMipmappedArrayCreate(
@@ -93,6 +93,6 @@ entry_points!(
     }
 
     fn cuMipmappedArrayDestroy(mipmap: MipmapId) -> Result {
-        context()?.free_mipmap(mipmap).map(|()| forget(Owned::Mipmap(mipmap)))
+        release(Owned::Mipmap(mipmap), || context()?.free_mipmap(mipmap))
     }
 );

@@ -7,7 +7,7 @@ use super::memory::Extent;
 use super::status::finish;
 use crate::boundary::{Out, entry_points, given, plain_entry_points};
 use crate::contexts::Owned;
-use crate::current::{adopt, forget};
+use crate::current::{adopt, release};
 use crate::process::context;
 
 entry_points!(
@@ -52,7 +52,7 @@ entry_points!(
         if array == ArrayId::default() {
             return Ok(());
         }
-        context.free_array(array).map(|()| forget(Owned::Array(array)))
+        release(Owned::Array(array), || context.free_array(array))
     }
 
     fn cudaFreeMipmappedArray(mipmap: MipmapId) -> Result {
@@ -60,7 +60,7 @@ entry_points!(
         if mipmap == MipmapId::default() {
             return Ok(());
         }
-        context.free_mipmap(mipmap).map(|()| forget(Owned::Mipmap(mipmap)))
+        release(Owned::Mipmap(mipmap), || context.free_mipmap(mipmap))
     }
 
     fn cudaArrayGetInfo(

@@ -5,7 +5,7 @@ use heddle_cuda_core::{EventId, require};
 use super::status::finish;
 use crate::boundary::{Out, entry_points};
 use crate::contexts::Owned;
-use crate::current::{adopt, forget};
+use crate::current::{adopt, release};
 use crate::process::{context, context_to_wait_in};
 use crate::stream::Stream;
 
@@ -28,7 +28,7 @@ entry_points!(
     }
 
     fn cudaEventDestroy(event: EventId) -> Result {
-        context()?.destroy_event(event).map(|()| forget(Owned::Event(event)))
+        release(Owned::Event(event), || context()?.destroy_event(event))
     }
 
     fn cudaEventRecord(event: EventId, stream: Stream) -> Result {

@@ -7,7 +7,7 @@ use heddle_runtime::memory_size;
 use super::status::finish;
 use crate::boundary::{Out, entry_points};
 use crate::contexts::Owned;
-use crate::current::{adopt, forget};
+use crate::current::{adopt, release};
 use crate::process::{PROCESS, context, initialize};
 
 const HOST_MAPPED: u32 = 2;
@@ -66,9 +66,8 @@ fn allocate(size: usize, kind: Kind) -> Result<Address> {
 }
 
 fn free(start: Address, fits: impl Fn(Kind) -> bool) -> Result {
-    // Another thread may get the address as soon as it is free.
-    forget(Owned::Memory(start));
-    context()?.free(start, fits)
+    let context = context()?;
+    release(Owned::Memory(start), || context.free(start, fits))
 }
 
 fn host_flags(host: Address) -> Result<u32> {

@@ -9,7 +9,7 @@ use super::status::{code_of, finish};
 use crate::attribute::{get_hint, set_hint};
 use crate::boundary::{Out, entry_points, given};
 use crate::contexts::Owned;
-use crate::current::{adopt, forget};
+use crate::current::{adopt, release};
 use crate::process::{PROCESS, context, context_to_wait_in};
 use crate::stream::Stream;
 
@@ -47,7 +47,7 @@ entry_points!(
 
     fn cudaStreamDestroy(stream: Stream) -> Result {
         Error::INVALID_RESOURCE_HANDLE.unless(stream.is_created())?;
-        context()?.destroy_stream(stream.id()).map(|()| forget(Owned::Stream(stream.id())))
+        release(Owned::Stream(stream.id()), || context()?.destroy_stream(stream.id()))
     }
 
     fn cudaStreamGetFlags(stream: Stream, flags: Out<u32>) -> Result {

@@ -13,6 +13,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use heddle_ir::Module;
+use heddle_spmd::Target;
 
 use crate::investigate::CPU_SECONDS_PER_KERNEL;
 use crate::isolate::brief;
@@ -52,7 +53,7 @@ impl ImageCampaign {
         let mut tally = Tally::default();
         for seed in seeds {
             let engine = self.engines[seed as usize % self.engines.len()];
-            let setup = Setup::random(&mut fastrand::Rng::with_seed(!seed), engine);
+            let setup = Setup::random(&mut fastrand::Rng::with_seed(!seed), engine, &Target::ALL);
             let report = |out: &mut dyn Write| {
                 _ = check(seed, setup).map_err(|why| write!(out, "{}", brief(&format!("{why:#}"))));
             };

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs;
 
-use crate::toolkit::{Folder, fail, home, source, succeed};
+use crate::toolkit::{Folder, fail, home, source, succeed, symbols};
 
 /// Builds `binding/client.c` with the system's compiler, against a file in `lib64`.
 fn client(library: &str) -> Folder {
@@ -19,9 +19,7 @@ fn client(library: &str) -> Folder {
 }
 
 fn exports(library: &str) -> Vec<String> {
-    let path = home().join(library);
-    let listed = succeed(Folder::with(&[]).command("nm").args(["-Dj", "--defined-only"]).arg(path));
-    listed.lines().map(str::to_owned).collect()
+    symbols(&home().join(library), "--defined-only")
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use crate::toolkit::{Folder, home, source, succeed, text};
+use crate::toolkit::{Folder, home, source, succeed, symbols, text};
 
 const CLIENT_PRINTS: &str = "5 on Heddle CPU 8.0 GPU-48656464-6c65-";
 
@@ -25,14 +25,14 @@ fn every_function_agrees_with_a_plain_reference() {
     let written: usize = texts.map(|text| text.matches("\nCASE(").count()).sum();
     assert_eq!(output.stdout, format!("{written} cases\n").as_bytes());
 
-    let symbols = |which: &str, file: PathBuf| -> BTreeSet<String> {
-        let listed = succeed(folder.command("nm").args(["-Dj", which]).arg(file));
-        let names = listed.lines().filter_map(|line| line.split('@').next());
+    let functions = |which: &str, file: PathBuf| -> BTreeSet<String> {
+        let listed = symbols(&file, which);
+        let names = listed.iter().filter_map(|line| line.split('@').next());
         names.filter(|name| name.starts_with("cublas")).map(String::from).collect()
     };
-    let used = symbols("--undefined-only", folder.path("cases"));
+    let used = functions("--undefined-only", folder.path("cases"));
     for library in ["libcublas.so.12", "libcublasLt.so.12"] {
-        let exported = symbols("--defined-only", home().join("lib64").join(library));
+        let exported = functions("--defined-only", home().join("lib64").join(library));
         let untested = Vec::from_iter(exported.difference(&used));
         assert!(untested.is_empty(), "no case calls {untested:?}");
     }
@@ -54,10 +54,9 @@ fn the_headers_declare_what_the_libraries_export() {
     for (library, has_versions) in
         [("libcublas.so.12", true), ("libcublasLt.so.12", true), ("libnvidia-ml.so.1", false)]
     {
-        let path = home().join("lib64").join(library);
-        let listed = succeed(folder.command("nm").args(["-Dj", "--defined-only"]).arg(path));
+        let listed = symbols(&home().join("lib64").join(library), "--defined-only");
         let version = if has_versions { format!("@@{library}") } else { String::new() };
-        let names = listed.lines().filter(|line| !line.starts_with(library));
+        let names = listed.iter().filter(|line| !line.starts_with(library));
         exported.extend(names.map(|line| format!("{}\n", line.strip_suffix(&version).unwrap())));
     }
     let exported: BTreeSet<_> = exported.lines().collect();

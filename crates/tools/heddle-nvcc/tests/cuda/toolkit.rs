@@ -105,6 +105,12 @@ pub fn succeed(command: &mut Command) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
+/// The dynamic symbols of a file that `nm` lists with this flag.
+pub fn symbols(file: &Path, which: &str) -> Vec<String> {
+    let listed = succeed(Command::new("nm").args(["-Dj", which]).arg(file));
+    listed.lines().map(str::to_owned).collect()
+}
+
 #[track_caller]
 pub fn fail(command: &mut Command) -> String {
     let output = command.output().unwrap();

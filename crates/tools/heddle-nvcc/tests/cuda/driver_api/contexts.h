@@ -5,6 +5,7 @@ CASE(a_context_ends_with_what_it_owns) {
   CUdeviceptr kept = four_zeros();
   CUcontext inner = new_context();
   CUdeviceptr lost = four_zeros();
+  GIVES(cuMemFreeHost((void *)lost), INVALID_VALUE);
   CUfunction add = function_of(kernels(), "add");
   CUstream stream;
   OK(cuStreamCreate(&stream, 0));
