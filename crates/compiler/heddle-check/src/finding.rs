@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
-    pub kind: Kind,
+    pub kind: FindingKind,
     pub kernel: String,
     pub message: String,
     /// The operation at fault, and the one that it clashes with, if any.
@@ -15,7 +15,7 @@ pub struct Finding {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum FindingKind {
     OutOfRange,
     UseAfterFree,
     DataRace,
@@ -49,16 +49,16 @@ impl Finding {
     }
 }
 
-impl fmt::Display for Kind {
+impl fmt::Display for FindingKind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
-            Kind::OutOfRange => "access out of range",
-            Kind::UseAfterFree => "use after free",
-            Kind::DataRace => "data race",
-            Kind::UninitializedRead => "read of uninitialized memory",
-            Kind::DivergentBarrier => "divergent barrier",
-            Kind::AbsentLane => "absent lane",
-            Kind::ImageMisuse => "misuse of an image",
+            FindingKind::OutOfRange => "access out of range",
+            FindingKind::UseAfterFree => "use after free",
+            FindingKind::DataRace => "data race",
+            FindingKind::UninitializedRead => "read of uninitialized memory",
+            FindingKind::DivergentBarrier => "divergent barrier",
+            FindingKind::AbsentLane => "absent lane",
+            FindingKind::ImageMisuse => "misuse of an image",
         })
     }
 }

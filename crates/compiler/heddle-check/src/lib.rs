@@ -17,7 +17,7 @@ mod sites;
 mod sync;
 mod watch;
 
-pub use finding::{Finding, Kind, Side};
+pub use finding::{Finding, FindingKind, Side};
 pub use instrument::instrument;
 pub use sites::Sites;
 use sync::lock;

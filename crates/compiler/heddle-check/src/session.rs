@@ -19,7 +19,7 @@ static FOLDER: LazyLock<Option<PathBuf>> =
 
 /// One line of the folder's log.
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Event {
+pub enum LogLine {
     /// The first launch of a kernel.
     Checked {
         kernel: String,
@@ -32,13 +32,13 @@ pub fn is_active() -> bool {
     FOLDER.is_some()
 }
 
-pub(crate) fn record(event: &Event) {
+pub(crate) fn record(event: &LogLine) {
     let append = |folder: &PathBuf| -> io::Result<()> {
         let line = serde_json::to_string(event)? + "\n";
         // One write, so that the lines of several processes do not mix.
         File::options().append(true).open(folder.join(EVENTS))?.write_all(line.as_bytes())
     };
-    if let (Some(Err(error)), Event::Found(finding)) = (FOLDER.as_ref().map(append), event) {
+    if let (Some(Err(error)), LogLine::Found(finding)) = (FOLDER.as_ref().map(append), event) {
         _ = writeln!(io::stderr(), "{finding}  (heddle check cannot count this: {error})");
     }
 }
@@ -74,7 +74,7 @@ impl Listener {
     }
 
     /// The next event, if there is one yet.
-    pub fn poll(&mut self) -> io::Result<Option<Event>> {
+    pub fn poll(&mut self) -> io::Result<Option<LogLine>> {
         self.events.read_until(b'\n', &mut self.unfinished_line)?;
         if !self.unfinished_line.ends_with(b"\n") {
             return Ok(None);

@@ -35,7 +35,7 @@ pub use failure::Failure;
 pub use front_end::{Compiled, compile};
 pub use heddle_ir::Language;
 pub use heddle_llvm::{
-    ArgMetadata, Code as LoadedCode, Cpu, KernelMetadata, VariableMetadata, keep_intact,
+    ArgMetadata, Cpu, KernelMetadata, LoadedCode, VariableMetadata, keep_intact,
 };
 pub use heddle_spmd::{Facts, ImageFacts, ImageSource, Origin, Plan};
 pub use isolate::{Pause, pause_for_fork};
@@ -45,4 +45,4 @@ pub use program::{KernelInfo, Program, to_image};
 pub use recipe::Recipe;
 pub use source::{Header, Source, read_source};
 pub use tier::{Account, Tier};
-pub use unit::{InvalidBinary, Kind, Settings, Unit};
+pub use unit::{InvalidBinary, Settings, Unit, UnitKind};

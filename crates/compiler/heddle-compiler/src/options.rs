@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::limits::MAX_OPTION_BYTES;
-use crate::{Kind, Settings};
+use crate::{Settings, UnitKind};
 
 /// The call that a string of options was given to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +38,7 @@ pub enum InvalidOptions {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
     /// What the call produces.
-    pub kind: Kind,
+    pub kind: UnitKind,
     pub settings: Settings,
     /// The arguments that clang takes as they are.
     pub(crate) clang: Vec<String>,
@@ -76,7 +76,7 @@ impl Options {
         stage: Stage,
     ) -> Result<Self, InvalidOptions> {
         let mut options = Options {
-            kind: if stage == Stage::Compile { Kind::Object } else { Kind::Executable },
+            kind: if stage == Stage::Compile { UnitKind::Object } else { UnitKind::Executable },
             settings: Settings::default(),
             clang: Vec::new(),
             include_path: Vec::new(),
@@ -93,7 +93,7 @@ impl Options {
                 // OpenCL 1.2 spells it so among the linker's options.
                 ("-cl-no-signed-zeroes", _) => options.clang.push("-cl-no-signed-zeros".into()),
                 (flag, _) if RELAXATIONS.contains(&flag) => options.clang.push(word),
-                ("-create-library", Stage::Link) => options.kind = Kind::Library,
+                ("-create-library", Stage::Link) => options.kind = UnitKind::Library,
                 ("-enable-link-options", Stage::Link) => link_options = true,
                 (_, Stage::Link) => return Err(InvalidOptions::Unknown(word)),
                 ("-cl-opt-disable" | "-O0", _) => settings.optimize = false,
@@ -110,7 +110,7 @@ impl Options {
                 },
             }
         }
-        if link_options && options.kind != Kind::Library {
+        if link_options && options.kind != UnitKind::Library {
             return Err(InvalidOptions::LinkOptionsWithoutLibrary);
         }
         options.settings.uniform_groups |= version.starts_with("1.");
@@ -230,8 +230,8 @@ mod tests {
     #[test]
     fn the_stage_decides_the_kind() {
         let kind = |text, stage| Options::parse(text, stage).unwrap().kind;
-        assert_eq!(kind("", Stage::Compile), Kind::Object);
-        assert_eq!(kind("-cl-fast-relaxed-math", Stage::Link), Kind::Executable);
-        assert_eq!(kind("-create-library -enable-link-options", Stage::Link), Kind::Library);
+        assert_eq!(kind("", Stage::Compile), UnitKind::Object);
+        assert_eq!(kind("-cl-fast-relaxed-math", Stage::Link), UnitKind::Executable);
+        assert_eq!(kind("-create-library -enable-link-options", Stage::Link), UnitKind::Library);
     }
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::cache::{Key, cached};
 use crate::isolate::isolate;
 use crate::unit::{join_counted, split_counted};
-use crate::{Failure, Kind, Language, Unit, log};
+use crate::{Failure, Language, Unit, UnitKind, log};
 
 /// A unit that is complete and has no errors.
 #[derive(Debug)]
@@ -126,7 +126,7 @@ impl Program {
 /// The unit's container. One that is complete is built, so that its errors show now and its first
 /// run starts sooner.
 pub fn to_image(unit: Unit) -> Result<Vec<u8>, Failure> {
-    if unit.kind == Kind::Executable {
+    if unit.kind == UnitKind::Executable {
         Program::build(unit)?.to_image()
     } else {
         Ok(unit.to_bytes())

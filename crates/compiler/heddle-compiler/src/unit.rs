@@ -27,7 +27,7 @@ const VERSION_WITH_APPENDIX: u32 = 2;
 const FIELD_BYTES: usize = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum UnitKind {
     Object = 0,
     Library = 1,
     Executable = 2,
@@ -82,7 +82,7 @@ impl Settings {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unit {
     pub language: Language,
-    pub kind: Kind,
+    pub kind: UnitKind,
     pub settings: Settings,
     pub bitcode: Vec<u8>,
 }
@@ -134,7 +134,7 @@ impl Unit {
             _ => (payload, &[][..]),
         };
         let languages = [Language::OpenCl, Language::Cuda];
-        let kinds = [Kind::Object, Kind::Library, Kind::Executable];
+        let kinds = [UnitKind::Object, UnitKind::Library, UnitKind::Executable];
         let unit = Unit {
             language: *languages.get(usize::from(fields[12])).ok_or(InvalidBinary::Damaged)?,
             kind: *kinds.get(usize::from(fields[13])).ok_or(InvalidBinary::Damaged)?,
@@ -206,7 +206,7 @@ mod tests {
     fn sample() -> Unit {
         Unit {
             language: Language::Cuda,
-            kind: Kind::Library,
+            kind: UnitKind::Library,
             settings: Settings { argument_info: true, ..Settings::default() },
             bitcode: b"not really bitcode".to_vec(),
         }

@@ -32,7 +32,7 @@ pub use bundle::bundled;
 pub use emit::{EmitOptions, Listing, emit, emit_text};
 pub use error::{Diagnostic, Error, Position};
 pub use exit::{KeptIntact, keep_intact};
-pub use load::Code;
+pub use load::LoadedCode;
 pub use metadata::{ArgMetadata, KernelMetadata, VariableMetadata};
 pub use module::{Context, Module};
 pub use nvvm::CodeOptions;

@@ -11,12 +11,12 @@ use crate::raw::{Buffer, Jit, Symbol};
 use crate::{Error, fork, symbols, target};
 
 /// A group function in memory, which is freed on drop. gdb knows it by name.
-pub struct Code {
+pub struct LoadedCode {
     entry: GroupFn,
     _jit: Jit,
 }
 
-impl Code {
+impl LoadedCode {
     /// `host` gives the address of each function that `Op::CallHost` names.
     ///
     /// # Safety
@@ -25,7 +25,7 @@ impl Code {
         object: &[u8],
         kernel: &str,
         host: &dyn Fn(&str) -> Option<*const c_void>,
-    ) -> Result<Code, Error> {
+    ) -> Result<LoadedCode, Error> {
         let _busy = fork::postpone();
         let (buffer, entry) = (Buffer::copy_of(object), entry_symbol(kernel));
         // SAFETY: by the caller's promise the object is intact.
@@ -51,7 +51,7 @@ impl Code {
         }
         // SAFETY: by the caller's promise this is the address of a group function.
         let entry = unsafe { std::mem::transmute::<usize, GroupFn>(address as usize) };
-        Ok(Code { entry, _jit: jit })
+        Ok(LoadedCode { entry, _jit: jit })
     }
 
     /// Valid while `self` lives.

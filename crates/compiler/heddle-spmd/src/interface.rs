@@ -92,12 +92,12 @@ pub struct RegionReport {
     pub interleave: u32,
     /// Set if the width is 1.
     pub why_scalar: Option<String>,
-    pub notes: Vec<Note>,
+    pub remarks: Vec<Remark>,
 }
 
 /// Something that costs time: a value stored across a barrier, a gather, a scalar fall-back.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Note {
+pub struct Remark {
     pub location: Option<Location>,
     pub text: String,
     pub reason: Option<String>,
@@ -105,7 +105,7 @@ pub struct Note {
     pub cause: Option<Location>,
 }
 
-impl fmt::Display for Note {
+impl fmt::Display for Remark {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.text)?;
         self.reason.iter().try_for_each(|reason| write!(f, ": {reason}"))
@@ -113,7 +113,7 @@ impl fmt::Display for Note {
 }
 
 /// Is shown the name of each pass and the functions as that pass left them.
-pub type Observer<'a> = &'a mut dyn FnMut(&str, &Module);
+pub type PassObserver<'a> = &'a mut dyn FnMut(&str, &Module);
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {

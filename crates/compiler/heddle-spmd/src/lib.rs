@@ -26,7 +26,7 @@ mod vectorize;
 
 pub use image_facts::{ImageFacts, ImageSource, Origin};
 pub use interface::{
-    Error, Facts, GroupProgram, GroupSize, Note, Observer, Plan, RegionReport, Traits,
+    Error, Facts, GroupProgram, GroupSize, PassObserver, Plan, RegionReport, Remark, Traits,
 };
 pub use passes::local_variables;
 pub use pipeline::compile;

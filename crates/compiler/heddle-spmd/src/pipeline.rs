@@ -9,7 +9,7 @@ use crate::layout::Layout;
 use crate::memory::GroupMemory;
 use crate::passes::*;
 use crate::trace::Trace;
-use crate::{Error, Facts, GroupProgram, GroupSize, Observer, Target};
+use crate::{Error, Facts, GroupProgram, GroupSize, PassObserver, Target};
 
 /// Compiles one kernel of a module for launches with these facts.
 pub fn compile(
@@ -17,7 +17,7 @@ pub fn compile(
     kernel: &Kernel,
     facts: Facts,
     target: Target,
-    observer: Option<Observer>,
+    observer: Option<PassObserver>,
 ) -> Result<GroupProgram, Error> {
     let (mut module, entry) = extract_kernel(source, kernel);
     let (m, mut memory) = (&mut module, GroupMemory::default());

@@ -11,7 +11,7 @@ use heddle_ir::{
 use crate::layout::Layout;
 use crate::memory::ItemArray;
 use crate::passes::simplify;
-use crate::{Note, edit};
+use crate::{Remark, edit};
 
 pub struct Stages {
     /// The kernel's entry and the stages after barriers, then continuations, then the meeting.
@@ -37,7 +37,7 @@ pub struct Stage {
     pub successors: Vec<u32>,
     /// The stages that finish this one for work-items that yield.
     pub continuations: Range<usize>,
-    pub notes: Vec<Note>,
+    pub remarks: Vec<Remark>,
 }
 
 /// How the group function knows what to run next.
@@ -105,7 +105,7 @@ impl Stage {
             outputs: SecondaryMap::new(),
             successors: Vec::new(),
             continuations: 0..0,
-            notes: Vec::new(),
+            remarks: Vec::new(),
         }
     }
 

@@ -2,16 +2,16 @@
 
 use heddle_ir::{FuncId, Function, Module, verify, verify_function};
 
-use crate::{Error, Observer};
+use crate::{Error, PassObserver};
 
 pub struct Trace<'o> {
-    observer: Option<Observer<'o>>,
+    observer: Option<PassObserver<'o>>,
     /// The kernel's place in the module.
     entry: FuncId,
 }
 
 impl<'o> Trace<'o> {
-    pub fn new(observer: Option<Observer<'o>>, entry: FuncId) -> Trace<'o> {
+    pub fn new(observer: Option<PassObserver<'o>>, entry: FuncId) -> Trace<'o> {
         Trace { observer, entry }
     }
 

@@ -25,25 +25,25 @@ macro_rules! entry_points {
     (@export $(unsafe)? fn $function:ident ($($name:ident: $ty:ty),*)) => {
         const _: () = {
             #[allow(unused_unsafe, clippy::too_many_arguments)]
-            unsafe fn call($($name: $ty),*) -> heddle_cuda_core::Code {
+            unsafe fn call($($name: $ty),*) -> heddle_cuda_core::ErrorCode {
                 // SAFETY: CUDA asks of its caller what the function does.
                 finish(|| unsafe { $function($($name),*) })
             }
 
             #[unsafe(export_name = stringify!($function))]
-            unsafe extern "C" fn plain($($name: $ty),*) -> heddle_cuda_core::Code {
+            unsafe extern "C" fn plain($($name: $ty),*) -> heddle_cuda_core::ErrorCode {
                 // SAFETY: as above.
                 unsafe { call($($name),*) }
             }
 
             #[unsafe(export_name = concat!("__heddle_", stringify!($function)))]
-            unsafe extern "C" fn second($($name: $ty),*) -> heddle_cuda_core::Code {
+            unsafe extern "C" fn second($($name: $ty),*) -> heddle_cuda_core::ErrorCode {
                 // SAFETY: as above.
                 unsafe { call($($name),*) }
             }
 
             #[unsafe(export_name = concat!("__heddle_per_thread_", stringify!($function)))]
-            unsafe extern "C" fn third($($name: $ty),*) -> heddle_cuda_core::Code {
+            unsafe extern "C" fn third($($name: $ty),*) -> heddle_cuda_core::ErrorCode {
                 let before = $crate::per_thread::choose(true);
                 // SAFETY: as above.
                 let code = unsafe { call($($name),*) };

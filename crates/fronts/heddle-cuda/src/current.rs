@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::Ordering::Relaxed;
 
-use heddle_cuda_core::{ContextId, Error, Kind, Result};
+use heddle_cuda_core::{ContextId, Error, MemoryKind, Result};
 use heddle_runtime::lock;
 use smallvec::SmallVec;
 
@@ -81,8 +81,15 @@ pub fn destroy(id: ContextId) -> Result {
     let context = context_to_wait_in()?;
     let owned = lock(&PROCESS.contexts).destroy(id)?;
     _ = context.synchronize();
-    let is_of_a_context =
-        |kind| matches!(kind, Kind::Device | Kind::Managed | Kind::Pinned(_) | Kind::Registered(_));
+    let is_of_a_context = |kind| {
+        matches!(
+            kind,
+            MemoryKind::Device
+                | MemoryKind::Managed
+                | MemoryKind::Pinned(_)
+                | MemoryKind::Registered(_)
+        )
+    };
     for resource in owned {
         // What the program has freed already is refused here.
         _ = match resource {

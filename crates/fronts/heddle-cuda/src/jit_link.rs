@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use heddle_compiler::Unit;
 use heddle_compiler::cuda::{Cause, RELEASE, Refusal, to_text};
-use heddle_cuda_core::{Code, Error, LinkId, Result};
+use heddle_cuda_core::{Error, ErrorCode, LinkId, Result};
 use heddle_runtime::while_compiling;
 
 use crate::boundary::{Out, entry_points, guarded, list, path, text};
@@ -50,7 +50,7 @@ const WITHOUT_EFFECT: &[&str] = &[
     "-device-stack-protector",
 ];
 
-const fn status(code: Code) -> Error {
+const fn status(code: ErrorCode) -> Error {
     Error { code, cause: None }
 }
 
@@ -65,7 +65,7 @@ struct JitLink {
 
 static LINKS: Links<JitLink> = Links::new();
 
-fn finish(body: impl FnOnce() -> Result) -> Code {
+fn finish(body: impl FnOnce() -> Result) -> ErrorCode {
     match guarded(body) {
         Ok(()) => 0,
         Err(error) if error == Error::UNKNOWN => INTERNAL.code,

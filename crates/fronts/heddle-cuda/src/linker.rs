@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use heddle_compiler::cuda::{Cause, DeviceCode, Refusal, compile_ptx};
-use heddle_compiler::{Failure, Kind, Options, Program, Stage, Unit};
+use heddle_compiler::{Failure, Options, Program, Stage, Unit, UnitKind};
 use heddle_cuda_core::{Error, LinkId};
 use heddle_runtime::{lock, while_compiling};
 
@@ -64,7 +64,7 @@ impl Linker {
         let units = Vec::from_iter(&self.units);
         let linked =
             while_compiling(|| heddle_compiler::link(&units, &options)).map_err(refusal)?;
-        let unit = Unit { kind: Kind::Executable, ..linked };
+        let unit = Unit { kind: UnitKind::Executable, ..linked };
         while_compiling(|| Program::build(unit.clone())).map(|_| unit).map_err(refusal)
     }
 }

@@ -3,25 +3,25 @@
 use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, c_char};
 
-use heddle_cuda_core::{Code, Error};
+use heddle_cuda_core::{Error, ErrorCode};
 
 use crate::boundary::table;
 
 const RUNTIME_CODES: &str = include_str!("../include/heddle/errors.def");
 const DRIVER_CODES: &str = include_str!("../include/heddle/driver_errors.def");
 
-pub fn runtime_name(code: Code) -> Option<&'static str> {
+pub fn runtime_name(code: ErrorCode) -> Option<&'static str> {
     table(RUNTIME_CODES).find(|row| row.1 == code).map(|row| row.0)
 }
 
-pub fn driver_name(code: Code) -> Option<&'static str> {
+pub fn driver_name(code: ErrorCode) -> Option<&'static str> {
     table(DRIVER_CODES).find(|row| row.1 == code).map(|row| row.0)
 }
 
 #[derive(Default)]
 pub struct Words {
     /// The latest error of each code. The library prints nothing, so its description tells the cause.
-    latest: BTreeMap<Code, Error>,
+    latest: BTreeMap<ErrorCode, Error>,
     kept: BTreeMap<String, Box<CStr>>,
 }
 
@@ -30,7 +30,7 @@ impl Words {
         self.latest.insert(error.code, error);
     }
 
-    pub fn description(&self, code: Code) -> Option<String> {
+    pub fn description(&self, code: ErrorCode) -> Option<String> {
         let text = table(RUNTIME_CODES).find(|row| row.1 == code)?.2.trim_matches('"');
         let cause = self.latest.get(&code).and_then(|error| error.cause.as_ref());
         Some(cause.map_or_else(|| text.into(), |cause| format!("{text}: {cause}")))

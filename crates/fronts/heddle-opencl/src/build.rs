@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use heddle_compiler::{Compiled, Header, Kind, Options, Source, Stage, Unit};
+use heddle_compiler::{Compiled, Header, Options, Source, Stage, Unit, UnitKind};
 use heddle_runtime::lock;
 use opencl_sys::*;
 
@@ -89,7 +89,7 @@ impl BuildRequest<'_> {
 }
 
 fn load(unit: Unit) -> std::result::Result<Binary, heddle_runtime::Error> {
-    if unit.kind != Kind::Executable {
+    if unit.kind != UnitKind::Executable {
         return Ok(Binary::Stored(Arc::new(unit)));
     }
     heddle_runtime::LoadedProgram::new(heddle_compiler::Program::build(unit)?).map(Binary::Loaded)
@@ -163,7 +163,7 @@ pub fn link(
     let binary_of = |input: &Ref<ProgramObject>| {
         let build = lock(&input.build);
         let is_ready = |binary: &Binary| {
-            build.status != CL_BUILD_IN_PROGRESS && binary.unit().kind != Kind::Executable
+            build.status != CL_BUILD_IN_PROGRESS && binary.unit().kind != UnitKind::Executable
         };
         build.binary.clone().filter(is_ready).ok_or(CL_INVALID_OPERATION)
     };

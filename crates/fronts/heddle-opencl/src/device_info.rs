@@ -31,7 +31,7 @@ pub fn info(device: Ref<Device>, query: cl_device_info, answer: Answer) -> Resul
     match query {
         // Identity.
         CL_DEVICE_TYPE => answer.ulong(CL_DEVICE_TYPE_CPU),
-        CL_DEVICE_NAME => answer.text(&processor::name()),
+        CL_DEVICE_NAME => answer.text(processor::name()),
         CL_DEVICE_VENDOR => answer.text(platform::NAME),
         CL_DEVICE_VENDOR_ID => answer.uint(0),
         CL_DEVICE_PLATFORM => answer.object(&PLATFORM),

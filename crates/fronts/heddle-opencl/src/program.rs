@@ -5,7 +5,7 @@ use std::slice;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex};
 
-use heddle_compiler::{Kind, Language, Unit};
+use heddle_compiler::{Language, Unit, UnitKind};
 use heddle_ir::Space;
 use heddle_runtime::lock;
 use opencl_sys::*;
@@ -201,9 +201,9 @@ pub fn build_info(
         CL_PROGRAM_BUILD_LOG => answer.text(&build.log),
         CL_PROGRAM_BINARY_TYPE => answer.uint(match build.binary.as_ref().map(|b| b.unit().kind) {
             None => CL_PROGRAM_BINARY_TYPE_NONE,
-            Some(Kind::Object) => CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
-            Some(Kind::Library) => CL_PROGRAM_BINARY_TYPE_LIBRARY,
-            Some(Kind::Executable) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
+            Some(UnitKind::Object) => CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
+            Some(UnitKind::Library) => CL_PROGRAM_BINARY_TYPE_LIBRARY,
+            Some(UnitKind::Executable) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
         }),
         CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => {
             let variables =

@@ -6,7 +6,7 @@ use std::fs;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use heddle_compiler::{Backend, KernelInfo};
 use heddle_ir::{Location, Module, SecondaryMap, SourceFile, source_name};
-use heddle_spmd::{Facts, GroupProgram, GroupSize, Note, RegionReport};
+use heddle_spmd::{Facts, GroupProgram, GroupSize, RegionReport, Remark};
 
 /// A heading for the kernel and a snippet for each region, in colour. Locations name `module`'s files.
 pub fn report(
@@ -61,11 +61,13 @@ impl<'a> Sources<'a> {
         let RegionReport { width, interleave, .. } = region;
         let title = format!("width {width}, interleave {interleave}");
         let mut marks = vec![(region.location, AnnotationKind::Context, "starts here".to_owned())];
-        for note in &region.notes {
-            marks.push((note.location, AnnotationKind::Primary, note.to_string()));
-            if let Some(place) = note.location.filter(|&place| Some(place) != note.cause) {
+        for remark in &region.remarks {
+            marks.push((remark.location, AnnotationKind::Primary, remark.to_string()));
+            if let Some(place) = remark.location.filter(|&place| Some(place) != remark.cause) {
                 let label = format!("varies from here on, which affects line {}", place.line);
-                marks.extend(note.cause.map(|cause| (Some(cause), AnnotationKind::Context, label)));
+                marks.extend(
+                    remark.cause.map(|cause| (Some(cause), AnnotationKind::Context, label)),
+                );
             }
         }
         let mut seen = HashSet::new();
@@ -86,9 +88,9 @@ impl<'a> Sources<'a> {
             }
         }
         let placeless =
-            region.notes.iter().filter(|n| n.location.and_then(|at| self.span(at)).is_none());
+            region.remarks.iter().filter(|n| n.location.and_then(|at| self.span(at)).is_none());
         let why_scalar = region.why_scalar.iter().map(|reason| format!("width 1 because {reason}"));
-        let remarks = placeless.map(Note::to_string).chain(why_scalar);
+        let remarks = placeless.map(Remark::to_string).chain(why_scalar);
         let group = group.elements(remarks.map(|remark| Level::NOTE.message(remark)));
         Renderer::styled().render(&[group])
     }

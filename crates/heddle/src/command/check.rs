@@ -10,7 +10,7 @@ use std::process::{ExitCode, ExitStatus};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use heddle_check::session::{self, Event, Listener};
+use heddle_check::session::{self, Listener, LogLine};
 use serde_json::json;
 
 use crate::companions;
@@ -50,8 +50,10 @@ impl Check {
             let ended = child.try_wait()?;
             while let Some(event) = listener.poll()? {
                 match event {
-                    Event::Checked { kernel } if !kernels.contains(&kernel) => kernels.push(kernel),
-                    Event::Found(finding) if seen.insert(finding.identity()) => {
+                    LogLine::Checked { kernel } if !kernels.contains(&kernel) => {
+                        kernels.push(kernel)
+                    }
+                    LogLine::Found(finding) if seen.insert(finding.identity()) => {
                         // The status must tell of a finding even if nobody reads this.
                         _ = writeln!(io::stderr(), "{finding}");
                         findings.push(finding);

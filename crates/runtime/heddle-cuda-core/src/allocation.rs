@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::handle::{PoolId, fresh_number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum MemoryKind {
     Device,
     Pooled {
         pool: PoolId,
@@ -61,20 +61,19 @@ impl Residence {
     }
 }
 
-impl Kind {
+impl MemoryKind {
     pub fn residence(self) -> Residence {
         match self {
-            Kind::Managed | Kind::Variable { managed: true } => Residence::Managed,
-            Kind::Pinned(_) | Kind::Registered(_) => Residence::Pinned,
-            Kind::Pooled { on_host: true, .. } | Kind::Virtual { on_host: true, .. } => {
-                Residence::Pinned
-            }
+            MemoryKind::Managed | MemoryKind::Variable { managed: true } => Residence::Managed,
+            MemoryKind::Pinned(_) | MemoryKind::Registered(_) => Residence::Pinned,
+            MemoryKind::Pooled { on_host: true, .. }
+            | MemoryKind::Virtual { on_host: true, .. } => Residence::Pinned,
             _ => Residence::Device,
         }
     }
 
     pub fn access(self) -> Access {
-        if let Kind::Virtual { access, .. } = self { access } else { Access::ReadAndWrite }
+        if let MemoryKind::Virtual { access, .. } = self { access } else { Access::ReadAndWrite }
     }
 
     pub(crate) fn allows(self, writing: bool) -> bool {
@@ -83,17 +82,17 @@ impl Kind {
 
     /// Whether a [`Lease`] removes it from the table, so that a reset must leave it there.
     fn is_leased(self) -> bool {
-        matches!(self, Kind::Variable { .. } | Kind::Virtual { .. })
+        matches!(self, MemoryKind::Variable { .. } | MemoryKind::Virtual { .. })
     }
 
     fn is_owned(self) -> bool {
-        !self.is_leased() && !matches!(self, Kind::Registered(_))
+        !self.is_leased() && !matches!(self, MemoryKind::Registered(_))
     }
 }
 
 /// Its memory lasts while anything holds it, also after it is freed.
 pub struct Allocation {
-    pub kind: Kind,
+    pub kind: MemoryKind,
     /// Differs from that of every other allocation, past or future.
     pub id: usize,
     /// `CU_POINTER_ATTRIBUTE_SYNC_MEMOPS`: a synchronous copy or fill of this memory always waits.
@@ -137,7 +136,7 @@ impl Table {
     fn add(
         &mut self,
         memory: Memory,
-        kind: Kind,
+        kind: MemoryKind,
         program: Option<LoadedProgram>,
     ) -> Arc<Allocation> {
         let allocation = Arc::new(Allocation {
@@ -166,10 +165,10 @@ impl Allocations {
         memory_size().saturating_sub(lock(&self.0).owned_bytes)
     }
 
-    pub(crate) fn allocate(&self, size: usize, kind: Kind) -> Result<Arc<Allocation>> {
+    pub(crate) fn allocate(&self, size: usize, kind: MemoryKind) -> Result<Arc<Allocation>> {
         Error::MEMORY_ALLOCATION.unless(size as u64 <= self.free_bytes())?;
         let memory = match kind {
-            Kind::Pooled { .. } | Kind::Graph => Memory::with_any_contents(size),
+            MemoryKind::Pooled { .. } | MemoryKind::Graph => Memory::with_any_contents(size),
             // A GPU's fresh pages hold zeros, and programs count on that.
             _ => Memory::new(size),
         };
@@ -185,7 +184,7 @@ impl Allocations {
     ) -> Result {
         let mut table = lock(&self.0);
         match table.overlapping(start, end).map(|known| known.kind) {
-            Some(Kind::Registered(_)) => return Err(Error::HOST_MEMORY_ALREADY_REGISTERED),
+            Some(MemoryKind::Registered(_)) => return Err(Error::HOST_MEMORY_ALREADY_REGISTERED),
             Some(_) => return Err(Error::INVALID_VALUE),
             None => {}
         }
@@ -193,11 +192,11 @@ impl Allocations {
         // The pieces may adjoin and be indexed as one array, so each counts as large as all.
         table.registered_bytes += memory.size();
         memory.count_as_piece_of(table.registered_bytes);
-        table.add(memory, Kind::Registered(flags), None);
+        table.add(memory, MemoryKind::Registered(flags), None);
         Ok(())
     }
 
-    pub(crate) fn add(&self, memory: Memory, kind: Kind) -> Arc<Allocation> {
+    pub(crate) fn add(&self, memory: Memory, kind: MemoryKind) -> Arc<Allocation> {
         lock(&self.0).add(memory, kind, None)
     }
 
@@ -207,7 +206,7 @@ impl Allocations {
         managed: bool,
         program: LoadedProgram,
     ) -> Arc<Allocation> {
-        lock(&self.0).add(memory, Kind::Variable { managed }, Some(program))
+        lock(&self.0).add(memory, MemoryKind::Variable { managed }, Some(program))
     }
 
     /// Takes out the allocation that starts here, if it fits.
@@ -220,7 +219,7 @@ impl Allocations {
         table.by_start.get(&start).filter(|found| fits(found)).ok_or(Error::INVALID_VALUE)?;
         let allocation = table.by_start.remove(&start).ok_or(Error::INVALID_VALUE)?;
         match allocation.kind {
-            Kind::Registered(_) => table.registered_bytes -= allocation.size(),
+            MemoryKind::Registered(_) => table.registered_bytes -= allocation.size(),
             kind if kind.is_owned() => table.owned_bytes -= allocation.size() as u64,
             _ => {}
         }

@@ -4,7 +4,7 @@ use heddle_runtime::{Memory, Pitched, Queue, QueueOptions, Work};
 
 use crate::allocation::{Allocations, Residence};
 use crate::array::Arrays;
-use crate::copy_params::{CopyParams, Located, Unit};
+use crate::copy_params::{CopyParams, Located, RowUnit};
 use crate::error::{Error, Result, require};
 
 #[derive(Clone)]
@@ -25,7 +25,7 @@ impl MemoryCopy {
         arrays: &Arrays,
         table: &Allocations,
     ) -> Result<MemoryCopy> {
-        let plain = params.without_arrays(arrays, Unit::Elements)?;
+        let plain = params.without_arrays(arrays, RowUnit::Elements)?;
         let (from_device, to_device) = plain.direction.needs_device()?;
         if plain.extent.contains(&0) {
             return Ok(MemoryCopy { params: params.into(), plain, residences: None });

@@ -56,7 +56,7 @@ pub struct PitchedPointer {
 /// One end of a copy or a fill.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
-pub struct Side {
+pub struct CopyEnd {
     /// Either this or the pointer is null.
     array: ArrayId,
     pub position: [usize; 3],
@@ -65,7 +65,7 @@ pub struct Side {
 
 /// What a copy counts along a row of an array. Other memory is always counted in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unit {
+pub enum RowUnit {
     Bytes,
     Elements,
 }
@@ -82,18 +82,18 @@ impl Located {
     }
 }
 
-impl Side {
-    pub fn at_start(pointer: PitchedPointer) -> Side {
-        Side::in_memory(pointer, [0; 3])
+impl CopyEnd {
+    pub fn at_start(pointer: PitchedPointer) -> CopyEnd {
+        CopyEnd::in_memory(pointer, [0; 3])
     }
 
-    pub fn in_memory(pointer: PitchedPointer, position: [usize; 3]) -> Side {
-        Side { array: ArrayId::default(), position, pointer }
+    pub fn in_memory(pointer: PitchedPointer, position: [usize; 3]) -> CopyEnd {
+        CopyEnd { array: ArrayId::default(), position, pointer }
     }
 
-    pub fn in_array(array: ArrayId, position: [usize; 3]) -> Result<Side> {
+    pub fn in_array(array: ArrayId, position: [usize; 3]) -> Result<CopyEnd> {
         Error::INVALID_RESOURCE_HANDLE.unless(array != ArrayId::default())?;
-        Ok(Side { array, position, pointer: PitchedPointer::default() })
+        Ok(CopyEnd { array, position, pointer: PitchedPointer::default() })
     }
 
     fn array(&self, arrays: &Arrays) -> Result<Option<Array>> {
@@ -105,7 +105,7 @@ impl Side {
     }
 
     /// The same corner in the array's memory. `step` is the bytes in a unit of its position.
-    fn within(&self, array: &Array, step: usize, extent: [usize; 3]) -> Result<Side> {
+    fn within(&self, array: &Array, step: usize, extent: [usize; 3]) -> Result<CopyEnd> {
         let [x, y, z] = self.position;
         let position = [x.saturating_mul(step), y, z];
         let ([pitch, height, _], start) = (array.extent_in_bytes(), array.start);
@@ -114,7 +114,7 @@ impl Side {
         };
         require((0..3).all(fits))?;
         require([position[0], extent[0]].iter().all(|x| x.is_multiple_of(array.element_bytes())))?;
-        Ok(Side::in_memory(PitchedPointer { start, pitch, width: pitch, height }, position))
+        Ok(CopyEnd::in_memory(PitchedPointer { start, pitch, width: pitch, height }, position))
     }
 
     /// Checks a box that is not empty, and in no array.
@@ -155,15 +155,15 @@ impl Side {
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct CopyParams {
-    pub from: Side,
-    pub to: Side,
+    pub from: CopyEnd,
+    pub to: CopyEnd,
     /// The length of a row, rows in a slice, and slices.
     pub extent: [usize; 3],
     pub(crate) direction: Direction,
 }
 
 impl CopyParams {
-    pub fn new(to: Side, from: Side, extent: [usize; 3], direction: Direction) -> CopyParams {
+    pub fn new(to: CopyEnd, from: CopyEnd, extent: [usize; 3], direction: Direction) -> CopyParams {
         CopyParams { from, to, extent, direction }
     }
 
@@ -178,20 +178,21 @@ impl CopyParams {
         [width, height]: [usize; 2],
         direction: Direction,
     ) -> CopyParams {
-        let side = |(start, pitch)| Side::at_start(PitchedPointer { start, pitch, width, height });
+        let side =
+            |(start, pitch)| CopyEnd::at_start(PitchedPointer { start, pitch, width, height });
         CopyParams { from: side(from), to: side(to), extent: [width, height, 1], direction }
     }
 
     /// The same copy in bytes, with the memory of each array in the array's place.
-    pub fn without_arrays(self, arrays: &Arrays, unit: Unit) -> Result<CopyParams> {
+    pub fn without_arrays(self, arrays: &Arrays, unit: RowUnit) -> Result<CopyParams> {
         let (from, to) = (self.from.array(arrays)?, self.to.array(arrays)?);
         self.direction.check_arrays(from.is_some(), to.is_some())?;
         let mut sizes = from.iter().chain(&to).map(Array::element_bytes);
-        let step = sizes.next().filter(|_| unit == Unit::Elements).unwrap_or(1);
-        require(unit == Unit::Bytes || sizes.all(|size| size == step))?;
+        let step = sizes.next().filter(|_| unit == RowUnit::Elements).unwrap_or(1);
+        require(unit == RowUnit::Bytes || sizes.all(|size| size == step))?;
         let [width, height, depth] = self.extent;
         let extent = [width.saturating_mul(step), height, depth];
-        let place = |side: Side, array: Option<Array>| {
+        let place = |side: CopyEnd, array: Option<Array>| {
             array.map_or(Ok(side), |array| side.within(&array, step, extent))
         };
         Ok(CopyParams { from: place(self.from, from)?, to: place(self.to, to)?, extent, ..self })

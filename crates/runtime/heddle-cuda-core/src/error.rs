@@ -4,12 +4,12 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 /// A `cudaError_t`.
-pub type Code = i32;
+pub type ErrorCode = i32;
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
-    pub code: Code,
+    pub code: ErrorCode,
     /// What is known beyond the code.
     pub cause: Option<Arc<str>>,
 }
@@ -19,7 +19,7 @@ macro_rules! errors {
         impl Error {
             $(pub const $name: Error = Error { code: $code, cause: None };)*
             /// The name and the code of each.
-            pub const ALL: &[(&str, Code)] = &[$((stringify!($name), $code)),*];
+            pub const ALL: &[(&str, ErrorCode)] = &[$((stringify!($name), $code)),*];
         }
     };
 }

@@ -4,7 +4,7 @@ use heddle_runtime::Work;
 
 use crate::address::Address;
 use crate::allocation::{Allocations, Residence};
-use crate::copy_params::{Located, PitchedPointer, Side};
+use crate::copy_params::{CopyEnd, Located, PitchedPointer};
 use crate::error::{Error, Result, require};
 
 /// A `cudaMemsetParams`.
@@ -22,7 +22,7 @@ pub struct FillParams {
 
 #[derive(Clone)]
 pub struct MemoryFill {
-    to: Side,
+    to: CopyEnd,
     /// Bytes in a row, rows in a slice, and slices.
     extent: [usize; 3],
     value: u32,
@@ -31,7 +31,7 @@ pub struct MemoryFill {
 
 impl MemoryFill {
     pub fn of_bytes(to: PitchedPointer, value: u8, extent: [usize; 3]) -> MemoryFill {
-        MemoryFill { to: Side::at_start(to), extent, value: value.into(), element_size: 1 }
+        MemoryFill { to: CopyEnd::at_start(to), extent, value: value.into(), element_size: 1 }
     }
 
     pub fn of_elements(params: FillParams) -> Result<MemoryFill> {
@@ -40,7 +40,7 @@ impl MemoryFill {
         require(matches!(element_size, 1 | 2 | 4) && start.is_multiple_of(element_size))?;
         require(height <= 1 || pitch.is_multiple_of(element_size))?;
         let width = params.width.checked_mul(element_size).ok_or(Error::INVALID_VALUE)?;
-        let to = Side::at_start(PitchedPointer { start, pitch, width, height });
+        let to = CopyEnd::at_start(PitchedPointer { start, pitch, width, height });
         Ok(MemoryFill { to, extent: [width, height, 1], value, element_size })
     }
 

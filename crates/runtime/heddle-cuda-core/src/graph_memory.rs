@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
 use crate::address::Address;
-use crate::allocation::{Allocations, Kind, Lease};
+use crate::allocation::{Allocations, Lease, MemoryKind};
 use crate::error::{Error, Result, require};
 use crate::usage::Usage;
 
@@ -70,7 +70,7 @@ impl GraphMemory {
     }
 
     pub(crate) fn add(&mut self, table: &Arc<Allocations>, size: usize) -> Result<Arc<GraphBlock>> {
-        let allocation = table.allocate(size, Kind::Graph)?;
+        let allocation = table.allocate(size, MemoryKind::Graph)?;
         // The new block may have the address of a dropped one.
         self.forget_dropped();
         let block = Arc::new(GraphBlock(Lease { table: Arc::clone(table), allocation }));

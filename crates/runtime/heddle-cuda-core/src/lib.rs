@@ -48,13 +48,13 @@ mod word_operation;
 
 pub use address::Address;
 pub use advice::Topic;
-pub use allocation::{Access, Allocation, Allocations, Kind, Residence};
+pub use allocation::{Access, Allocation, Allocations, MemoryKind, Residence};
 pub use capture::{CaptureInfo, CaptureMode};
 pub use command::{Command, HostCall, refuse_in_callback};
 pub use context::{Context, Timing};
 pub use copy::MemoryCopy;
-pub use copy_params::{CopyParams, Direction, PitchedPointer, Side, Unit};
-pub use error::{Code, Error, Result, require};
+pub use copy_params::{CopyEnd, CopyParams, Direction, PitchedPointer, RowUnit};
+pub use error::{Error, ErrorCode, Result, require};
 pub use event::Event;
 pub use fill::{FillParams, MemoryFill};
 pub use function::Function;
@@ -66,7 +66,7 @@ pub use handle::{
 pub use hints::{AccessPolicy, Hints};
 pub use launch::{ArgumentBytes, Launch, Shape};
 pub use module::Module;
-pub use pool::{Location, MemoryPool};
+pub use pool::{MemoryPool, MemorySide};
 pub use routine::Routine;
 pub use settings::{Limit, Settings};
 pub use stream::StreamOptions;

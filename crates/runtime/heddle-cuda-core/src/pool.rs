@@ -2,19 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use crate::allocation::{Allocation, Kind};
+use crate::allocation::{Allocation, MemoryKind};
 use crate::error::{Error, Result, require};
 use crate::handle::PoolId;
 use crate::usage::Usage;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Location {
+pub enum MemorySide {
     Device,
     Host,
 }
 
 pub struct MemoryPool {
-    pub location: Location,
+    pub location: MemorySide,
     /// The most bytes that may be in use at once.
     pub max_size: Option<u64>,
     /// Whether the device has been given access to a pool of the host's memory.
@@ -28,7 +28,7 @@ pub struct MemoryPool {
 }
 
 impl MemoryPool {
-    pub fn new(location: Location, max_size: Option<u64>) -> MemoryPool {
+    pub fn new(location: MemorySide, max_size: Option<u64>) -> MemoryPool {
         MemoryPool {
             location,
             max_size,
@@ -40,13 +40,13 @@ impl MemoryPool {
         }
     }
 
-    pub fn is_accessible_from(&self, location: Location) -> bool {
-        location == self.location || location == Location::Device && self.is_shared_with_device
+    pub fn is_accessible_from(&self, location: MemorySide) -> bool {
+        location == self.location || location == MemorySide::Device && self.is_shared_with_device
     }
 
     /// Only the device's access to the host's memory can change.
-    pub fn set_access(&mut self, from: Location, allowed: bool) -> Result {
-        if (self.location, from) == (Location::Host, Location::Device) {
+    pub fn set_access(&mut self, from: MemorySide, allowed: bool) -> Result {
+        if (self.location, from) == (MemorySide::Host, MemorySide::Device) {
             self.is_shared_with_device = allowed;
         }
         Error::INVALID_DEVICE.unless(self.is_accessible_from(from) == allowed)
@@ -69,7 +69,7 @@ pub struct Pools {
 
 impl Default for Pools {
     fn default() -> Self {
-        let all = BTreeMap::from([(PoolId::DEFAULT, MemoryPool::new(Location::Device, None))]);
+        let all = BTreeMap::from([(PoolId::DEFAULT, MemoryPool::new(MemorySide::Device, None))]);
         Pools { all, current: PoolId::DEFAULT }
     }
 }
@@ -100,13 +100,13 @@ impl Pools {
     }
 
     pub fn set_current(&mut self, id: PoolId) -> Result {
-        require(self.get(id)?.location == Location::Device)?;
+        require(self.get(id)?.location == MemorySide::Device)?;
         self.current = id;
         Ok(())
     }
 
     pub(crate) fn note_freed(&mut self, allocation: &Allocation) {
-        if let Kind::Pooled { pool, .. } = allocation.kind
+        if let MemoryKind::Pooled { pool, .. } = allocation.kind
             && let Some(pool) = self.all.get_mut(&pool)
         {
             pool.used.subtract(allocation.size());

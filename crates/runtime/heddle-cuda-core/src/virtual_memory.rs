@@ -11,10 +11,10 @@ use heddle_runtime::{Memory, memory_size};
 
 use crate::address::Address;
 use crate::address_space::Pages;
-use crate::allocation::{Access, Allocations, Kind, Lease};
+use crate::allocation::{Access, Allocations, Lease, MemoryKind};
 use crate::error::{Error, Result, require};
 use crate::handle::BlockId;
-use crate::pool::Location;
+use crate::pool::MemorySide;
 
 /// Every size, address and offset is a multiple of this.
 pub const GRANULARITY: usize = 2 << 20;
@@ -22,14 +22,14 @@ pub const GRANULARITY: usize = 2 << 20;
 /// Memory from `cuMemCreate`. It ends when the program has released it and it is mapped nowhere.
 struct Block {
     pages: Pages,
-    location: Location,
+    location: MemorySide,
     holds: usize,
 }
 
 struct Mapping {
     end: Address,
     block: BlockId,
-    /// By [`Location`].
+    /// By [`MemorySide`].
     access: [Access; 2],
 }
 
@@ -64,7 +64,7 @@ impl VirtualMemory {
         Ok(())
     }
 
-    pub fn create(&mut self, size: usize, location: Location) -> Result<BlockId> {
+    pub fn create(&mut self, size: usize, location: MemorySide) -> Result<BlockId> {
         whole_units(0, size)?;
         Error::MEMORY_ALLOCATION
             .unless(size as u64 <= memory_size().saturating_sub(self.bytes()))?;
@@ -78,7 +78,7 @@ impl VirtualMemory {
         self.blocks.values().map(|block| block.pages.range().len() as u64).sum()
     }
 
-    pub fn location(&mut self, id: BlockId) -> Result<Location> {
+    pub fn location(&mut self, id: BlockId) -> Result<MemorySide> {
         self.held(id).map(|block| block.location)
     }
 
@@ -108,7 +108,7 @@ impl VirtualMemory {
         Ok(())
     }
 
-    pub fn access(&self, address: Address, from: Location) -> Result<Access> {
+    pub fn access(&self, address: Address, from: MemorySide) -> Result<Access> {
         self.mapping_at(address).map(|mapping| mapping.access[from as usize])
     }
 
@@ -132,7 +132,7 @@ impl VirtualMemory {
     pub(crate) fn set_access(
         &mut self,
         (start, size): (Address, usize),
-        (from, access): (Location, Access),
+        (from, access): (MemorySide, Access),
         table: &Arc<Allocations>,
     ) -> Result {
         let range = self.whole_mappings(start, size)?;
@@ -151,10 +151,11 @@ impl VirtualMemory {
 
     #[expect(unsafe_code)]
     fn update_runs(&mut self, table: &Arc<Allocations>) {
-        let mut wanted: Vec<(Range<Address>, Kind)> = Vec::new();
+        let mut wanted: Vec<(Range<Address>, MemoryKind)> = Vec::new();
         for (&start, mapping) in &self.mappings {
-            let on_host = self.blocks[&mapping.block].location == Location::Host;
-            let kind = Kind::Virtual { on_host, access: mapping.access[0].max(mapping.access[1]) };
+            let on_host = self.blocks[&mapping.block].location == MemorySide::Host;
+            let kind =
+                MemoryKind::Virtual { on_host, access: mapping.access[0].max(mapping.access[1]) };
             match wanted.last_mut() {
                 Some((run, same)) if run.end == start && *same == kind => run.end = mapping.end,
                 _ => wanted.push((start..mapping.end, kind)),

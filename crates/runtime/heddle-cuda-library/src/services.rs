@@ -4,19 +4,19 @@ use std::ffi::{CStr, c_void};
 use std::sync::LazyLock;
 
 /// A `cudaError_t`.
-pub type Code = i32;
+pub type ErrorCode = i32;
 
 #[repr(C)]
 pub struct Services {
     /// Starts CUDA, and fails if there is no device or a kernel has failed.
-    pub start: extern "C" fn() -> Code,
+    pub start: extern "C" fn() -> ErrorCode,
     pub threads: extern "C" fn() -> usize,
     /// Takes a `cudaStream_t`, and owns the task even if it fails.
-    pub enqueue: unsafe extern "C" fn(usize, Task) -> Code,
-    pub synchronize: extern "C" fn(usize) -> Code,
-    pub synchronize_device: extern "C" fn() -> Code,
+    pub enqueue: unsafe extern "C" fn(usize, Task) -> ErrorCode,
+    pub synchronize: extern "C" fn(usize) -> ErrorCode,
+    pub synchronize_device: extern "C" fn() -> ErrorCode,
     /// `cudaMemcpy2D`, or its asynchronous form if there is a stream.
-    pub copy: unsafe extern "C" fn(Rows, Rows, &[usize; 2], Option<&usize>) -> Code,
+    pub copy: unsafe extern "C" fn(Rows, Rows, &[usize; 2], Option<&usize>) -> ErrorCode,
 }
 
 /// The first row of a copy's target or source, and the distance to the next.

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::ops::Range;
 
 use crate::entry::guarded;
-use crate::services::{Code, Rows, SERVICES, Services, Task};
+use crate::services::{ErrorCode, Rows, SERVICES, Services, Task};
 
 /// Why the runtime did not do what it was asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,8 +81,8 @@ pub fn threads() -> usize {
     SERVICES.map_or(1, |services| (services.threads)())
 }
 
-fn call(service: impl FnOnce(&Services) -> Code) -> Result<(), RuntimeError> {
-    const NO_DEVICE: Code = 100;
+fn call(service: impl FnOnce(&Services) -> ErrorCode) -> Result<(), RuntimeError> {
+    const NO_DEVICE: ErrorCode = 100;
     match SERVICES.map_or(NO_DEVICE, service) {
         0 => Ok(()),
         NO_DEVICE => Err(RuntimeError::NoDevice),

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use heddle_interp::Interpreter;
 use heddle_ir::abi::{Launch, MEMORY_ALIGN, MEMORY_MARGIN};
 use heddle_ir::{EntityRef, Kernel, Module, ParamKind, Space};
-use heddle_llvm::{Code, Cpu, EmitOptions};
-use heddle_spmd::{GroupProgram, ImageFacts, ImageSource, Observer, Origin};
+use heddle_llvm::{Cpu, EmitOptions, LoadedCode};
+use heddle_spmd::{GroupProgram, ImageFacts, ImageSource, Origin, PassObserver};
 
 use crate::buffer::Buffer;
 use crate::image::Images;
@@ -65,7 +65,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Compiles the group function and runs it. Machine code that is wrong may crash.
-    pub fn run(&self, setup: Setup, observer: Option<Observer>) -> Result<Vec<i32>> {
+    pub fn run(&self, setup: Setup, observer: Option<PassObserver>) -> Result<Vec<i32>> {
         if setup.engine != Engine::Tiers {
             return self.run_once(setup, observer);
         }
@@ -76,7 +76,7 @@ impl<'a> Trial<'a> {
         Ok(tuned)
     }
 
-    fn run_once(&self, setup: Setup, observer: Option<Observer>) -> Result<Vec<i32>> {
+    fn run_once(&self, setup: Setup, observer: Option<PassObserver>) -> Result<Vec<i32>> {
         let traits = heddle_spmd::traits(self.module, self.kernel);
         let mut memory = LaunchMemory::new(self);
         let mut plan = setup.plan(&traits, &self.case.grid);
@@ -193,7 +193,7 @@ fn run_machine_code(
     let object = heddle_llvm::emit(program, &setup.cpu()?, options).context("not emitted")?;
     let name = &program.module.functions[program.entry].name;
     // SAFETY: the object was just made, for a CPU whose instructions the host has.
-    let code = unsafe { Code::load(&object, name, &host::find) }?;
+    let code = unsafe { LoadedCode::load(&object, name, &host::find) }?;
     watch(|| {
         for [[arguments, launch, memory], [x, y, z]] in calls {
             // SAFETY: the pointers are as `GroupFn` asks. That the code keeps to them is what is tested.

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use heddle_compiler::{Kind, Stage, Unit};
+use heddle_compiler::{Stage, Unit, UnitKind};
 
 use crate::build::Build;
 use crate::compile::write_unit;
@@ -39,7 +39,7 @@ impl Build {
         } else {
             let options = heddle_compiler::Options::parse("", Stage::Link)?;
             let linked = heddle_compiler::link(&code.units.iter().collect::<Vec<_>>(), &options);
-            let linked = Unit { kind: Kind::Executable, ..linked.map_err(report)? };
+            let linked = Unit { kind: UnitKind::Executable, ..linked.map_err(report)? };
             write_unit(linked, &source.with_file_name("unit"))?;
             fs::write(source.with_file_name("entries"), in_order("ENTRY", &code.entries))?;
             fs::write(source.with_file_name("markers"), in_order("MARKER", &code.markers))?;

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use heddle_compiler::{Kind, Language, Options, Settings, Source, Stage, Unit};
+use heddle_compiler::{Language, Options, Settings, Source, Stage, Unit, UnitKind};
 use heddle_runtime::{Launch, LoadedProgram, Queue, QueueOptions};
 
 /// Runs clang on a source and gives its output.
@@ -26,7 +26,7 @@ pub fn cuda(text: &str) -> LoadedProgram {
     let flags = "-x cuda -nocudainc -nocudalib --cuda-device-only -O1 -c -emit-llvm -o - \
         -D__device__=__attribute__((device)) -include __clang_cuda_libdevice_declares.h";
     let (bitcode, settings) = (clang(flags, text), Settings::default());
-    load(Unit { language: Language::Cuda, kind: Kind::Executable, settings, bitcode })
+    load(Unit { language: Language::Cuda, kind: UnitKind::Executable, settings, bitcode })
 }
 
 fn load(unit: Unit) -> LoadedProgram {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use heddle_ir::Space;
 
 use super::{SiteId, Watch};
-use crate::Kind;
+use crate::FindingKind;
 use crate::allocations;
 use crate::arrays::Arrays;
 use crate::sites::{AccessSite, Base};
@@ -173,8 +173,12 @@ fn bytes(count: u64) -> String {
 }
 
 impl Breach {
-    pub fn kind(&self) -> Kind {
-        if matches!(self, Breach::Freed(_)) { Kind::UseAfterFree } else { Kind::OutOfRange }
+    pub fn kind(&self) -> FindingKind {
+        if matches!(self, Breach::Freed(_)) {
+            FindingKind::UseAfterFree
+        } else {
+            FindingKind::OutOfRange
+        }
     }
 
     pub fn describe(&self, request: &AccessRequest, watch: &Watch) -> String {

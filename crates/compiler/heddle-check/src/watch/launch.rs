@@ -10,9 +10,9 @@ use super::order::Releases;
 use super::shadow::Shadow;
 use super::{SiteId, Who};
 use crate::arrays::Arrays;
-use crate::session::{self, Event};
+use crate::session::{self, LogLine};
 use crate::sites::{KernelFacts, Site, Sites};
-use crate::{Finding, Kind, Side, lock};
+use crate::{Finding, FindingKind, Side, lock};
 
 /// The checker's state for one launch.
 pub struct Watch {
@@ -25,7 +25,7 @@ pub struct Watch {
     /// If present, lets one thread run at a time. That is quicker than fighting over `shared`.
     pub(super) turn: Option<Mutex<()>>,
     pub(super) shared: Mutex<Shared>,
-    reported: Mutex<FxHashSet<(Kind, SiteId, Option<SiteId>)>>,
+    reported: Mutex<FxHashSet<(FindingKind, SiteId, Option<SiteId>)>>,
 }
 
 #[derive(Default)]
@@ -47,7 +47,7 @@ impl Watch {
         let facts = &sites.kernels[kernel];
         facts
             .was_launched
-            .call_once(|| session::record(&Event::Checked { kernel: facts.name.clone() }));
+            .call_once(|| session::record(&LogLine::Checked { kernel: facts.name.clone() }));
         let (shared, reported) = Default::default();
         let turn = (!groups_may_wait).then(Mutex::default);
         Arc::new(Watch {
@@ -83,7 +83,7 @@ impl Watch {
     /// Reports what one work-item did, and perhaps another, unless those sites have been reported.
     pub(super) fn report(
         &self,
-        kind: Kind,
+        kind: FindingKind,
         this: (Who, SiteId),
         other: Option<(Who, SiteId)>,
         message: impl FnOnce() -> String,
@@ -92,7 +92,7 @@ impl Watch {
             let sides =
                 [this].into_iter().chain(other).map(|(who, site)| self.side(who, site)).collect();
             let kernel = self.kernel().name.clone();
-            session::record(&Event::Found(Finding { kind, kernel, message: message(), sides }));
+            session::record(&LogLine::Found(Finding { kind, kernel, message: message(), sides }));
         }
     }
 

@@ -10,7 +10,7 @@ use heddle_ir::{Meeting, WarpOp};
 
 use super::order::Order;
 use super::{SiteId, Watch, Who};
-use crate::Kind;
+use crate::FindingKind;
 use crate::sites::Role;
 
 #[derive(Clone, Copy, Default)]
@@ -58,7 +58,12 @@ impl Meetings {
         let is_barrier = watch.site(site).is_group_barrier();
         if let Some(skipped) = self.items[item as usize].skipped.take_if(|_| is_barrier) {
             let message = || "part of the group goes on to another barrier instead".to_owned();
-            watch.report(Kind::DivergentBarrier, skipped, Some((self.who(item), site)), message);
+            watch.report(
+                FindingKind::DivergentBarrier,
+                skipped,
+                Some((self.who(item), site)),
+                message,
+            );
         }
         self.note_progress(item, site);
         let item = &mut self.items[item as usize];
@@ -68,7 +73,7 @@ impl Meetings {
     pub fn depart(&mut self, item: u32, watch: &Watch, order: &mut Order) {
         let has_arrived = std::mem::take(&mut self.items[item as usize].has_arrived);
         if let Some(barrier) = self.latest_barrier.filter(|_| !has_arrived) {
-            watch.report(Kind::DivergentBarrier, barrier, None, || {
+            watch.report(FindingKind::DivergentBarrier, barrier, None, || {
                 "only part of the group reaches it".to_owned()
             });
         }
@@ -95,7 +100,7 @@ impl Meetings {
     }
 
     fn report_barrier(&self, item: u32, site: SiteId, other: Option<(Who, SiteId)>, watch: &Watch) {
-        watch.report(Kind::DivergentBarrier, (self.who(item), site), other, || {
+        watch.report(FindingKind::DivergentBarrier, (self.who(item), site), other, || {
             let size = self.items.len();
             let present = size - self.absent_from(site).count();
             format!("only {present} of the group's {size} work-items reach it")
@@ -149,7 +154,7 @@ impl Meetings {
         if is_named && members >> lane & 1 == 0 {
             let message =
                 || format!("the mask {members:#010x} leaves out lane {lane}, which uses it");
-            watch.report(Kind::AbsentLane, this, None, message);
+            watch.report(FindingKind::AbsentLane, this, None, message);
         }
         let joins = |(other_site, other_members): (SiteId, u32)| match watch.site(other_site).role {
             Role::Warp { op, meeting, .. } if is_named => {
@@ -204,6 +209,6 @@ impl Meetings {
     ) {
         let message =
             || format!("lane {} is waited for, but does not come", absent % self.warp_size);
-        watch.report(Kind::AbsentLane, (self.who(witness), site), instead, message);
+        watch.report(FindingKind::AbsentLane, (self.who(witness), site), instead, message);
     }
 }

@@ -2,7 +2,7 @@
 
 use heddle_ir::image::{Descriptor, Edge, Filter, Format, ImageOp, Lookup, Number, Sampler};
 
-use crate::Kind;
+use crate::FindingKind;
 use crate::sites::{ImageSite, Values};
 
 /// A read or a write, with its operands taken apart.
@@ -46,10 +46,11 @@ impl<'a> ImageAccess<'a> {
     }
 
     /// What is wrong with it, and in which words.
-    pub fn faults(&self) -> impl Iterator<Item = (Kind, String)> {
+    pub fn faults(&self) -> impl Iterator<Item = (FindingKind, String)> {
         let misuse = self.wrong_values().or_else(|| self.wrong_sampler().map(str::to_owned));
-        let misuse = misuse.map(|why| (Kind::ImageMisuse, format!("{why}, at {}", self.place())));
-        misuse.into_iter().chain(self.is_outside().then(|| (Kind::OutOfRange, self.place())))
+        let misuse =
+            misuse.map(|why| (FindingKind::ImageMisuse, format!("{why}, at {}", self.place())));
+        misuse.into_iter().chain(self.is_outside().then(|| (FindingKind::OutOfRange, self.place())))
     }
 
     fn wrong_values(&self) -> Option<String> {

@@ -7,7 +7,7 @@ use super::bounds::AccessRequest;
 use super::sampling::ImageAccess;
 use super::worker::Worker;
 use crate::sites::{AccessSite, Role};
-use crate::{Kind, images};
+use crate::{FindingKind, images};
 
 /// What an operation would do. The kernel carries it out afterwards.
 #[derive(Default)]
@@ -40,7 +40,7 @@ pub fn follow(worker: &mut Worker, item: u32, site: SiteId, handle: u64, operand
     let Some(image) = images::find(handle) else {
         let message =
             || format!("the handle {handle:#x} names no image, or one that was destroyed");
-        worker.watch.report(Kind::ImageMisuse, this, None, message);
+        worker.watch.report(FindingKind::ImageMisuse, this, None, message);
         return false;
     };
     let Some(access) = ImageAccess::new(at, &image, operands) else { return true };

@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{SiteId, Watch, Who};
-use crate::Kind;
+use crate::FindingKind;
 use crate::sites::COMPUTED;
 
 /// An index into `Unset::reads` times two, perhaps with `COMPUTED`.
@@ -76,7 +76,7 @@ impl Unset {
     pub fn report(&self, origin: Origin, is_copied: bool, watch: &Watch) {
         let is_harmless = is_copied && origin & COMPUTED == 0;
         if let Some(read) = self.reads.get(origin as usize / 2).filter(|_| !is_harmless) {
-            watch.report(Kind::UninitializedRead, read.by, None, || read.place.clone());
+            watch.report(FindingKind::UninitializedRead, read.by, None, || read.place.clone());
         }
     }
 }

@@ -14,7 +14,7 @@ use super::sightings::Sightings;
 use super::unset::{Origin, Unset};
 use super::{SiteId, Watch, Who};
 use crate::sites::{AccessSite, LocalSize, Manner, PASSING_PLACES, Role};
-use crate::{Kind, lock};
+use crate::{FindingKind, lock};
 
 pub struct Worker {
     pub watch: Arc<Watch>,
@@ -132,7 +132,7 @@ impl Worker {
         {
             let this = (self.order.who(request.item), request.site);
             let place = || owner.describe(&request.range, &self.watch);
-            self.watch.report(Kind::UninitializedRead, this, None, place);
+            self.watch.report(FindingKind::UninitializedRead, this, None, place);
         }
     }
 
@@ -165,7 +165,7 @@ impl Worker {
         let place = || owner.describe(&request.range, watch);
         if let Some(rival) = rival {
             watch.report(
-                Kind::DataRace,
+                FindingKind::DataRace,
                 this,
                 Some((rival.who, rival.site)),
                 name.unwrap_or(&place),
@@ -177,7 +177,7 @@ impl Worker {
                 self.unset.note_read(this, range.clone(), || owner.describe(&range, watch));
             }
         } else if reads && was_unwritten && is_local {
-            watch.report(Kind::UninitializedRead, this, None, place);
+            watch.report(FindingKind::UninitializedRead, this, None, place);
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use heddle_llvm::Module;
 
-use crate::{Kind, Language, Settings, Unit};
+use crate::{Language, Settings, Unit, UnitKind};
 
 /// The release of CUDA whose interfaces Heddle follows, as major and minor version.
 pub const RELEASE: (u32, u32) = (12, 8);
@@ -129,7 +129,7 @@ impl DevicePass {
         }
         Unit {
             language: Language::Cuda,
-            kind: if self.relocatable { Kind::Object } else { Kind::Executable },
+            kind: if self.relocatable { UnitKind::Object } else { UnitKind::Executable },
             settings: Settings {
                 optimize: !self.debug,
                 debug: self.debug || self.line_info,

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use heddle_compiler::{Failure, Kind, Language, Program, Settings, Unit};
+use heddle_compiler::{Failure, Language, Program, Settings, Unit, UnitKind};
 use heddle_ir::{Flags, Function, Op};
 
 /// Builds a kernel with this body, which starts on line 2. It has the parameters `p` and `n`.
@@ -26,7 +26,7 @@ pub fn unit(body: &str) -> Unit {
     let output = clang.wait_with_output().unwrap();
     assert!(output.status.success());
     let (language, settings) = (Language::Cuda, Settings::default());
-    Unit { language, kind: Kind::Executable, settings, bitcode: output.stdout }
+    Unit { language, kind: UnitKind::Executable, settings, bitcode: output.stdout }
 }
 
 fn kernel(program: &Program) -> &Function {

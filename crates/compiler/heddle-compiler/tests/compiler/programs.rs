@@ -1,4 +1,6 @@
-use heddle_compiler::{KernelInfo, Kind, Language, Options, Program, Source, Stage, Unit, link};
+use heddle_compiler::{
+    KernelInfo, Language, Options, Program, Source, Stage, Unit, UnitKind, link,
+};
 use heddle_ir::abi::Grid;
 
 use crate::compile;
@@ -35,7 +37,7 @@ fn objects_and_libraries_link() {
     let helper = object("int f(int x) { return x + 1; }");
 
     let library = link(&[&helper], &link_options("-create-library")).unwrap();
-    assert_eq!(library.kind, Kind::Library);
+    assert_eq!(library.kind, UnitKind::Library);
     let whole = link(&[&user, &library], &link_options("")).unwrap();
     assert_eq!(Program::build(whole).unwrap().kernels()[0].name, "k");
 
@@ -49,7 +51,7 @@ fn objects_and_libraries_link() {
 #[test]
 fn a_binary_of_the_first_format_still_builds() {
     let unit = Unit::from_bytes(include_bytes!("saxpy-format-1.bin")).unwrap();
-    assert_eq!((unit.language, unit.kind), (Language::OpenCl, Kind::Executable));
+    assert_eq!((unit.language, unit.kind), (Language::OpenCl, UnitKind::Executable));
     assert!(unit.settings.optimize && unit.settings.uniform_groups && !unit.settings.debug);
     let program = Program::build(unit).unwrap();
     assert_eq!(program.kernels()[0].name, "saxpy");

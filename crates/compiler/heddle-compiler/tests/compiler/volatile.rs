@@ -229,9 +229,9 @@ fn hints_in_a_volatile_statement_still_move_whole_vectors() {
         asm volatile("ld.shared.u32 %0, [%1];" : "=r"(a) : "r"(int(long(tile + id))));
         p[id] = a;"#;
     let (_, group) = lower(&cuda::build(body).unwrap(), Target::AVX2_INTEL);
-    let notes = group.regions.iter().flat_map(|region| &region.notes);
-    let slow =
-        notes.filter(|note| ["gather", "scatter", "one lane at a time"].contains(&&*note.text));
+    let remarks = group.regions.iter().flat_map(|region| &region.remarks);
+    let slow = remarks
+        .filter(|remark| ["gather", "scatter", "one lane at a time"].contains(&&*remark.text));
     assert_eq!(slow.count(), 0);
     // A warp takes four vectors for each of the four elements.
     let loads = accesses(&group.module).into_iter().filter(|it| it.starts_with("load.global"));

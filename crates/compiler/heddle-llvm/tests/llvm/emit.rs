@@ -304,7 +304,7 @@ fn atomics_copies_and_branches() {
     check(cases(&["i32"], &[1], &texts));
 }
 
-fn apply(cpu: &Cpu, ty: &str, op: &str) -> heddle_llvm::Code {
+fn apply(cpu: &Cpu, ty: &str, op: &str) -> heddle_llvm::LoadedCode {
     let body = format!("x: {ty} = load.global.1 input\nr: {ty} = {op} x\nstore.global.1 output, r");
     load(
         &program(&format!("function @f({PARAMS}) {{\nentry:\n{body}\nreturn\n}}")),

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use heddle_llvm::{Code, Cpu, EmitOptions, Error, Listing, emit, emit_text};
+use heddle_llvm::{Cpu, EmitOptions, Error, Listing, LoadedCode, emit, emit_text};
 use heddle_spmd::{GroupProgram, Level, Target, Vendor};
 
 use crate::support::{PARAMS, baseline, call, load, program};
@@ -15,7 +15,7 @@ fn storing(name: &str, instruction: &str) -> GroupProgram {
     ))
 }
 
-fn result(code: &Code) -> f32 {
+fn result(code: &LoadedCode) -> f32 {
     let mut output = [0.0];
     call(code, &[3f32], &mut output);
     output[0]
@@ -89,7 +89,7 @@ fn host_functions_are_found_by_name_only() {
     let program = storing("k", "call_host @__heddle_host_halve x");
     let object = emit(&program, &baseline(), EmitOptions::default()).unwrap();
     // SAFETY: the object was just made, for the least of CPUs.
-    let load = |host: Option<*const c_void>| unsafe { Code::load(&object, "k", &|_| host) };
+    let load = |host: Option<*const c_void>| unsafe { LoadedCode::load(&object, "k", &|_| host) };
     assert_eq!(result(&load(Some(halve as *const c_void)).unwrap()), 1.5);
     assert_eq!(load(None).err(), Some(Error::Load("'__heddle_host_halve' is undefined".into())));
 }

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use heddle_interp::Interpreter;
 use heddle_ir::{self as ir, Op, abi};
-use heddle_llvm::{Code, Context, Cpu, EmitOptions, Error};
+use heddle_llvm::{Context, Cpu, EmitOptions, Error, LoadedCode};
 use heddle_spmd::{GroupProgram, Target};
 
 const OPENCL_PRELUDE: &str = "
@@ -111,15 +111,15 @@ pub fn program(text: &str) -> GroupProgram {
     GroupProgram { module, entry: ir::FuncId::from_u32(0), memory_size: 0, regions: Vec::new() }
 }
 
-pub fn load(program: &GroupProgram, cpu: &Cpu, options: EmitOptions) -> Code {
+pub fn load(program: &GroupProgram, cpu: &Cpu, options: EmitOptions) -> LoadedCode {
     let object = heddle_llvm::emit(program, cpu, options).unwrap_or_else(|error| panic!("{error}"));
     // SAFETY: the object was just made for a CPU that the host covers.
-    unsafe { Code::load(&object, &program.module.functions[program.entry].name, &|_| None) }
+    unsafe { LoadedCode::load(&object, &program.module.functions[program.entry].name, &|_| None) }
         .unwrap()
 }
 
 /// Calls an entry whose first parameter is the input and whose third is the output.
-pub fn call<T, U>(code: &Code, input: &[T], output: &mut [U]) {
+pub fn call<T, U>(code: &LoadedCode, input: &[T], output: &mut [U]) {
     let (input, output) = (input.as_ptr().cast(), output.as_mut_ptr().cast());
     // SAFETY: the tests' functions stay within their buffers.
     unsafe { code.entry()(input, std::ptr::null(), output, 0, 0, 0) };

@@ -10,7 +10,7 @@ use super::versions::{Variant, Versions};
 use crate::edit::{Copier, for_each};
 use crate::stage::{Stage, is_per_item};
 use crate::vectorize::{Gang, Surroundings, vectorize};
-use crate::{Note, RegionReport, Target};
+use crate::{RegionReport, Remark, Target};
 
 /// Appends the loops. A stage that runs once for the group has nothing to report, unless it loops.
 pub fn aggregate(
@@ -25,10 +25,11 @@ pub fn aggregate(
     }
     let ends = versions.ends(b, &arguments);
     let (main, fallback) = versions.choose(target);
-    let mut loops = GangLoops { stage, arguments: &arguments, target, notes: stage.notes.clone() };
+    let mut loops =
+        GangLoops { stage, arguments: &arguments, target, remarks: stage.remarks.clone() };
     loops.all_gangs(b, main, fallback, ends);
 
-    let (function, mut notes) = (&stage.function, loops.notes);
+    let (function, mut remarks) = (&stage.function, loops.remarks);
     let runs_once = !function.insts().into_iter().any(|inst| is_per_item(&function[inst].op));
     if runs_once && !function.graph().has_cycle() {
         return None;
@@ -38,17 +39,17 @@ pub fn aggregate(
             return "it runs once for the whole group".to_owned();
         }
         let (reason, obstacles) = why_scalar(versions, target);
-        notes.extend(obstacles);
+        remarks.extend(obstacles);
         reason
     });
-    notes.sort();
-    notes.dedup();
+    remarks.sort();
+    remarks.dedup();
     Some(RegionReport {
         location: function.location,
         width: main.gang.width(),
         interleave: main.gang.parts() as u32,
         why_scalar,
-        notes,
+        remarks,
     })
 }
 
@@ -67,7 +68,7 @@ struct GangLoops<'a> {
     stage: &'a Stage,
     arguments: &'a [Value],
     target: Target,
-    notes: Vec<Note>,
+    remarks: Vec<Remark>,
 }
 
 type Span = ([Value; 3], [Value; 3]);
@@ -117,7 +118,7 @@ impl GangLoops<'_> {
             declined,
             target: self.target,
         };
-        self.notes.extend(vectorize(b, variant.function, variant.gang, &surroundings));
+        self.remarks.extend(vectorize(b, variant.function, variant.gang, &surroundings));
     }
 }
 

@@ -5,11 +5,11 @@ use heddle_ir::Op;
 use super::choose_gang::one_vector;
 use super::versions::Versions;
 use crate::analysis::{Analyzed, Pattern, Scope, clusters};
-use crate::vectorize::{combining_op, note_on, why_scattered};
-use crate::{Note, Target};
+use crate::vectorize::{combining_op, remark_on, why_scattered};
+use crate::{Remark, Target};
 
-/// The reason for width 1, and notes on what stands in the way of vectors.
-pub fn why_scalar(versions: &Versions, target: Target) -> (String, Vec<Note>) {
+/// The reason for width 1, and remarks on what stands in the way of vectors.
+pub fn why_scalar(versions: &Versions, target: Target) -> (String, Vec<Remark>) {
     let row = versions.extent[0];
     let reason = if target.lanes() == 1 {
         "the target has no vectors".to_owned()
@@ -26,7 +26,7 @@ pub fn why_scalar(versions: &Versions, target: Target) -> (String, Vec<Note>) {
     (reason, Vec::new())
 }
 
-fn obstacles(versions: &Versions, target: Target) -> Vec<Note> {
+fn obstacles(versions: &Versions, target: Target) -> Vec<Remark> {
     let [x, y, _] = versions.extent;
     let code = Analyzed::new(versions.latest(), Scope::gang([x, y, 1]));
     let row_width = one_vector(versions.extent, versions.extent, target.lanes()).row_width;
@@ -34,7 +34,7 @@ fn obstacles(versions: &Versions, target: Target) -> Vec<Note> {
     let scattered = all_clusters.filter(|it| it.pattern == Pattern::Scattered).map(|cluster| {
         let text = if cluster.is_store { "vectors would scatter" } else { "vectors would gather" };
         let reason = Some(why_scattered(&code, &cluster));
-        Note { reason, ..note_on(&code, cluster.anchor(), text, Some(cluster.root)) }
+        Remark { reason, ..remark_on(&code, cluster.anchor(), text, Some(cluster.root)) }
     });
     let serial = code.insts().filter(|&inst| match code.function[inst].op {
         Op::Atomic(..) => combining_op(&code, inst).is_none(),
@@ -42,5 +42,5 @@ fn obstacles(versions: &Versions, target: Target) -> Vec<Note> {
         _ => false,
     });
     let text = "vectors would take one lane at a time";
-    scattered.chain(serial.map(|inst| note_on(&code, inst, text, None))).collect()
+    scattered.chain(serial.map(|inst| remark_on(&code, inst, text, None))).collect()
 }

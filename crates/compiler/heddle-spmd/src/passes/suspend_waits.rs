@@ -16,7 +16,7 @@ use super::tidy;
 use crate::layout::Layout;
 use crate::memory::GroupMemory;
 use crate::stage::{ResumePoints, Stage, Stages, Waits};
-use crate::{Error, Note};
+use crate::{Error, Remark};
 
 /// At most this many continuations of a stage each get a copy of all that follows them.
 const MOST_DIRECT: usize = 3;
@@ -50,7 +50,7 @@ pub fn suspend_waits(
         stages.all.extend(parts.drain(1..));
         let continuations = first..stages.all.len();
         let outer = &mut stages.all[index];
-        outer.notes.extend(notes(&outer.function));
+        outer.remarks.extend(remarks(&outer.function));
         replace_body(outer, parts.remove(0));
         outer.continuations = continuations;
     }
@@ -65,11 +65,11 @@ pub fn suspend_waits(
     Ok(())
 }
 
-fn notes(function: &Function) -> Vec<Note> {
+fn remarks(function: &Function) -> Vec<Remark> {
     let yields = function.insts().into_iter().filter(|&inst| function[inst].op == Op::Yield);
     let text = "may wait for another work-item";
     yields
-        .map(|inst| Note {
+        .map(|inst| Remark {
             location: function[inst].location,
             text: text.into(),
             reason: None,

@@ -7,8 +7,8 @@ use super::Vectorizer;
 use super::gang::Segment;
 use super::held::Held;
 use super::mask::Mask;
-use super::notes::{note_on, why_scattered};
-use crate::Note;
+use super::remarks::{remark_on, why_scattered};
+use crate::Remark;
 use crate::analysis::{Cluster, Pattern, Probe, Step, Window, in_vectors};
 
 const TESTED: &str = "run-time test for neighbouring addresses";
@@ -93,13 +93,18 @@ impl Vectorizer<'_, '_> {
                 && self.gang.part_rows == 1
             {
                 let text = "run-time test for nearby addresses";
-                self.notes.push(note_on(self.code, cluster.anchor(), text, Some(cluster.root)));
+                self.remarks.push(remark_on(self.code, cluster.anchor(), text, Some(cluster.root)));
                 return self.windows(cluster, &window, mask);
             }
             if let Some(probe) = Probe::of(self.code, cluster, self.surroundings.target)
                 && self.gang.part_rows == 1
             {
-                self.notes.push(note_on(self.code, cluster.anchor(), TESTED, Some(cluster.root)));
+                self.remarks.push(remark_on(
+                    self.code,
+                    cluster.anchor(),
+                    TESTED,
+                    Some(cluster.root),
+                ));
                 return parts
                     .iter()
                     .map(|&part| self.probed(cluster, &probe, mask, part))
@@ -107,8 +112,9 @@ impl Vectorizer<'_, '_> {
             }
             if cluster.pattern == Pattern::Scattered {
                 let text = if cluster.is_store { "scatter" } else { "gather" };
-                let note = note_on(self.code, cluster.anchor(), text, Some(cluster.root));
-                self.notes.push(Note { reason: Some(why_scattered(self.code, cluster)), ..note });
+                let remark = remark_on(self.code, cluster.anchor(), text, Some(cluster.root));
+                self.remarks
+                    .push(Remark { reason: Some(why_scattered(self.code, cluster)), ..remark });
                 return parts.iter().map(|&part| self.scattered(cluster, mask, part)).collect();
             }
             let direct = parts.iter().map(|&part| {
@@ -122,7 +128,7 @@ impl Vectorizer<'_, '_> {
         let rarely_fails =
             guess.0.iter().all(|g| matches!(g.step, Step::Linear | Step::Extend { .. }));
         let columns = if rarely_fails { 1 } else { self.gang.columns as usize };
-        self.notes.push(note_on(self.code, cluster.anchor(), TESTED, Some(cluster.root)));
+        self.remarks.push(remark_on(self.code, cluster.anchor(), TESTED, Some(cluster.root)));
         let mut results = vec![Vec::new(); parts.len()];
         for column in 0..columns {
             let together: Vec<usize> =

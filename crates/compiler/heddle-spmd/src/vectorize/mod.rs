@@ -15,10 +15,10 @@ mod interleave;
 mod lanes;
 mod mask;
 mod memory;
-mod notes;
 mod partial;
 mod probes;
 mod product;
+mod remarks;
 mod reorder;
 mod runs;
 mod serial;
@@ -35,14 +35,14 @@ mod words;
 pub use atomics::{combining_op, neutral};
 pub use gang::Gang;
 use heddle_ir::{Builder, Function, SecondaryMap};
-pub use notes::{note_on, why_scattered};
+pub use remarks::{remark_on, why_scattered};
 use rustc_hash::FxHashMap;
 pub use vectorizer::Surroundings;
 
 use self::held::Held;
 use self::staged::Products;
 use self::vectorizer::Vectorizer;
-use crate::Note;
+use crate::Remark;
 use crate::analysis::{Analyzed, Weights};
 
 /// Appends the code of a normalized region, and leaves the builder after it.
@@ -51,7 +51,7 @@ pub fn vectorize(
     region: &Function,
     gang: Gang,
     surroundings: &Surroundings,
-) -> Vec<Note> {
+) -> Vec<Remark> {
     let code = Analyzed::new(region, gang.scope());
     let mut vectorizer = Vectorizer {
         b: builder,
@@ -61,12 +61,12 @@ pub fn vectorize(
         surroundings,
         held: SecondaryMap::new(),
         labels: FxHashMap::default(),
-        notes: Vec::new(),
+        remarks: Vec::new(),
         products: Products::default(),
     };
     for (&param, &argument) in region.params().iter().zip(surroundings.arguments) {
         vectorizer.held[param] = Some(Held::uniform(argument));
     }
     vectorizer.region();
-    vectorizer.notes
+    vectorizer.remarks
 }

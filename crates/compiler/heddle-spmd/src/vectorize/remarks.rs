@@ -1,15 +1,15 @@
-//! Writes the notes on costly code that `heddle explain` shows.
+//! Writes the remarks on costly code that `heddle explain` shows.
 
 use heddle_ir::{Op, Value};
 
-use crate::Note;
+use crate::Remark;
 use crate::analysis::{Analyzed, Cluster};
 
-/// A note on the instruction `at`; `varying` is the value that is to blame.
-pub fn note_on(code: &Analyzed, at: Value, text: &str, varying: Option<Value>) -> Note {
+/// A remark on the instruction `at`; `varying` is the value that is to blame.
+pub fn remark_on(code: &Analyzed, at: Value, text: &str, varying: Option<Value>) -> Remark {
     let function = code.function;
     let cause = varying.and_then(|value| function[code.uniformity.cause(value)?].location);
-    Note { location: function[at].location, text: text.into(), reason: None, cause }
+    Remark { location: function[at].location, text: text.into(), reason: None, cause }
 }
 
 pub fn why_scattered(code: &Analyzed, cluster: &Cluster) -> String {

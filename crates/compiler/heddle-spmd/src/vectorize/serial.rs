@@ -7,7 +7,7 @@ use heddle_ir::{
 
 use super::Vectorizer;
 use super::mask::Mask;
-use super::notes::note_on;
+use super::remarks::remark_on;
 use crate::edit::{load_value, store_value};
 
 /// Builds the scalar operation for one lane from that lane's operands.
@@ -32,7 +32,7 @@ impl Vectorizer<'_, '_> {
 
     pub(super) fn each_lane(&mut self, value: Value, mask: &Mask, operation: Operation) {
         if self.gang.width() > 1 {
-            self.notes.push(note_on(self.code, value, "one lane at a time", None));
+            self.remarks.push(remark_on(self.code, value, "one lane at a time", None));
         }
         let parts = (0..self.gang.parts()).filter_map(|part| match self.gang.width() {
             1 => self.only_lane(value, mask.parts[part], part, operation),

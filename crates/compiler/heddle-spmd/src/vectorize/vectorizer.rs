@@ -7,7 +7,7 @@ use super::gang::Gang;
 use super::held::Held;
 use super::staged::Products;
 use crate::analysis::{Analyzed, Weights};
-use crate::{Note, Target};
+use crate::{Remark, Target};
 
 /// What ties a region's code to the group function around it.
 pub struct Surroundings<'a> {
@@ -30,7 +30,7 @@ pub struct Vectorizer<'a, 'f> {
     pub surroundings: &'a Surroundings<'a>,
     pub held: SecondaryMap<Value, Option<Held>>,
     pub labels: FxHashMap<Block, Label>,
-    pub notes: Vec<Note>,
+    pub remarks: Vec<Remark>,
     pub products: Products,
 }
 

@@ -1,7 +1,7 @@
 //! Copies of boxes, and copies to and from arrays.
 
 use heddle_cuda_core::{
-    Address, ArrayId, CopyParams, Direction, Error, PitchedPointer, Result, Side, require,
+    Address, ArrayId, CopyEnd, CopyParams, Direction, Error, PitchedPointer, Result, require,
 };
 
 use super::status::finish;
@@ -27,14 +27,14 @@ struct Place {
 }
 
 impl Place {
-    fn side(&self, position: [usize; 3], [pitch, height]: [usize; 2]) -> Result<Side> {
+    fn side(&self, position: [usize; 3], [pitch, height]: [usize; 2]) -> Result<CopyEnd> {
         let start = match self.memory_type {
             HOST => self.host,
             DEVICE | UNIFIED => self.device,
-            ARRAY => return Side::in_array(self.array, position),
+            ARRAY => return CopyEnd::in_array(self.array, position),
             _ => return Err(Error::INVALID_VALUE),
         };
-        Ok(Side::in_memory(PitchedPointer { start, pitch, width: pitch, height }, position))
+        Ok(CopyEnd::in_memory(PitchedPointer { start, pitch, width: pitch, height }, position))
     }
 }
 
@@ -84,7 +84,7 @@ impl SolidCopy {
 
     /// For a copy that names no array.
     pub fn describing(params: CopyParams) -> SolidCopy {
-        let end = |Side { position, pointer, .. }| {
+        let end = |CopyEnd { position, pointer, .. }| {
             let found = PROCESS.context.allocations.find(pointer.start);
             let (memory_type, host, device) = match found {
                 Some(found) if !found.kind.residence().is_host() => (DEVICE, 0, pointer.start),

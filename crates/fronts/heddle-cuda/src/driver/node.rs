@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use heddle_cuda_core::{
     Address, Command, ContextId, EventId, ExecId, FillParams, GraphId, HostCall, NodeId, NodeKind,
-    Operation, Result, Unit, require,
+    Operation, Result, RowUnit, require,
 };
 
 use super::array_copy::SolidCopy;
@@ -66,7 +66,7 @@ unsafe fn kernel(&LongKernelParams { start, kernel, .. }: &LongKernelParams) -> 
 /// As for [`make::copy`].
 unsafe fn copy(params: &SolidCopy) -> Result<Operation> {
     // SAFETY: the caller's promise.
-    unsafe { make::copy(params.read()?.without_arrays(&context()?.arrays, Unit::Bytes)?) }
+    unsafe { make::copy(params.read()?.without_arrays(&context()?.arrays, RowUnit::Bytes)?) }
 }
 
 /// # Safety
@@ -140,7 +140,7 @@ entry_points!(
     }
 
     fn cuGraphMemcpyNodeGetParams(node: NodeId, params: Out<SolidCopy>) -> Result {
-        let in_bytes = copy_params(node)?.without_arrays(&context()?.arrays, Unit::Elements)?;
+        let in_bytes = copy_params(node)?.without_arrays(&context()?.arrays, RowUnit::Elements)?;
         params.put(SolidCopy::describing(in_bytes))
     }
 );

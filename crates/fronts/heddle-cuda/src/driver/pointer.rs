@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::sync::atomic::Ordering::Relaxed;
 
 use heddle_cuda_core::{
-    Address, Allocation, ContextId, Error, Kind, PoolId, Residence, Result, require,
+    Address, Allocation, ContextId, Error, MemoryKind, PoolId, Residence, Result, require,
 };
 use heddle_runtime::lock;
 
@@ -54,7 +54,7 @@ unsafe fn describe(
         Residence::Managed | Residence::Device => 2,
     };
     let pool = match of.map(|found| found.kind) {
-        Some(Kind::Pooled { pool, .. }) => pool,
+        Some(MemoryKind::Pooled { pool, .. }) => pool,
         _ => PoolId::default(),
     };
     let owner = |found: &Allocation| lock(&PROCESS.contexts).owner(Owned::Memory(found.start()));

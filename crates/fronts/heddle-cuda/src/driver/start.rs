@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::ptr::null;
 
-use heddle_cuda_core::{Address, Code, Error, require};
+use heddle_cuda_core::{Address, Error, ErrorCode, require};
 use heddle_runtime::lock;
 
 use super::status::finish_unstarted as finish;
@@ -21,11 +21,11 @@ entry_points!(
         version.put(VERSION)
     }
 
-    fn cuGetErrorName(error: Code, name: Out<*const c_char>) -> Result {
+    fn cuGetErrorName(error: ErrorCode, name: Out<*const c_char>) -> Result {
         name.put_or(null(), || Ok(lock(&PROCESS.words).keep(given(driver_name(error))?)))
     }
 
-    fn cuGetErrorString(error: Code, description: Out<*const c_char>) -> Result {
+    fn cuGetErrorString(error: ErrorCode, description: Out<*const c_char>) -> Result {
         description.put_or(null(), || {
             let (name, mut words) = (given(driver_name(error))?, lock(&PROCESS.words));
             let text = words.description(error);

@@ -1,7 +1,7 @@
 //! Reserving addresses, and mapping memory there.
 
 use heddle_cuda_core::virtual_memory::GRANULARITY;
-use heddle_cuda_core::{Access, Address, BlockId, Error, Location, Result, require};
+use heddle_cuda_core::{Access, Address, BlockId, Error, MemorySide, Result, require};
 
 use super::status::finish;
 use crate::boundary::{Out, entry_points, given, list};
@@ -22,7 +22,7 @@ pub struct BlockProperties {
 }
 
 impl BlockProperties {
-    fn location(&self) -> Result<Location> {
+    fn location(&self) -> Result<MemorySide> {
         if self.allows_remote_access != 0 || self.usage != 0 {
             return Err(Error::unsupported("memory for remote access, tiles or decompression"));
         }

@@ -3,13 +3,13 @@
 use std::ffi::{CString, c_char};
 use std::sync::LazyLock;
 
-use heddle_cuda_core::{Code, Error, Result};
+use heddle_cuda_core::{Error, ErrorCode, Result};
 
 use crate::boundary::{guarded, plain_entry_points, table};
 
 /// The shared checks of arguments fail with the runtime API's codes. NVRTC's are negative until
 /// `finish`, to tell them apart.
-const fn error(code: Code) -> Error {
+const fn error(code: ErrorCode) -> Error {
     Error { code: -code, cause: None }
 }
 
@@ -24,7 +24,7 @@ pub const INTERNAL_ERROR: Error = error(11);
 pub const NO_PCH_CREATE_ATTEMPTED: Error = error(13);
 pub const CANCELLED: Error = error(16);
 
-pub fn finish(body: impl FnOnce() -> Result) -> Code {
+pub fn finish(body: impl FnOnce() -> Result) -> ErrorCode {
     match guarded(body) {
         Ok(()) => 0,
         Err(error) if error.code < 0 => -error.code,
@@ -34,8 +34,8 @@ pub fn finish(body: impl FnOnce() -> Result) -> Code {
 }
 
 plain_entry_points! {
-    fn nvrtcGetErrorString(code: Code) -> *const c_char {
-        static NAMES: LazyLock<Vec<(Code, CString)>> = LazyLock::new(|| {
+    fn nvrtcGetErrorString(code: ErrorCode) -> *const c_char {
+        static NAMES: LazyLock<Vec<(ErrorCode, CString)>> = LazyLock::new(|| {
             let rows = table(include_str!("../../include/heddle/nvrtc/errors.def"));
             rows.map(|(name, code, _)| (code, CString::new(name).unwrap_or_default())).collect()
         });

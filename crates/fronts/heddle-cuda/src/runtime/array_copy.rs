@@ -1,7 +1,7 @@
 //! The copies to and from arrays that count in bytes.
 
 use heddle_cuda_core::{
-    Address, ArrayId, CopyParams, Direction, PitchedPointer, Result, Side, Unit,
+    Address, ArrayId, CopyEnd, CopyParams, Direction, PitchedPointer, Result, RowUnit,
 };
 
 use super::status::finish;
@@ -29,7 +29,7 @@ impl End {
 /// As for [`copy`].
 pub unsafe fn copy_in_bytes(params: CopyParams, stream: Option<Stream>) -> Result {
     // SAFETY: the caller's promise.
-    unsafe { copy(params.without_arrays(&context()?.arrays, Unit::Bytes)?, stream) }
+    unsafe { copy(params.without_arrays(&context()?.arrays, RowUnit::Bytes)?, stream) }
 }
 
 /// # Safety
@@ -42,9 +42,9 @@ unsafe fn copy_rows(
 ) -> Result {
     let [to, from] = ends.map(|end| match end {
         End::Memory(start, pitch) => {
-            Ok(Side::at_start(PitchedPointer { start, pitch, width, height }))
+            Ok(CopyEnd::at_start(PitchedPointer { start, pitch, width, height }))
         }
-        End::Array(id, [x, y]) => Side::in_array(id, [x, y, 0]),
+        End::Array(id, [x, y]) => CopyEnd::in_array(id, [x, y, 0]),
     });
     // SAFETY: the caller's promise.
     unsafe { copy_in_bytes(CopyParams::new(to?, from?, [width, height, 1], kind), stream) }

@@ -1,7 +1,7 @@
 //! Allocating and freeing, and questions about pointers.
 
 use heddle_cuda_core::device::PITCH_ALIGN;
-use heddle_cuda_core::{Address, Error, Kind, PitchedPointer, Residence, Result, require};
+use heddle_cuda_core::{Address, Error, MemoryKind, PitchedPointer, Residence, Result, require};
 use heddle_runtime::memory_size;
 
 use super::status::finish;
@@ -61,31 +61,31 @@ fn pitched_size([width, height, depth]: [usize; 3]) -> Result<(usize, usize)> {
     Ok((pitch, pitch.saturating_mul(height).saturating_mul(depth)))
 }
 
-fn allocate(size: usize, kind: Kind) -> Result<Address> {
+fn allocate(size: usize, kind: MemoryKind) -> Result<Address> {
     context()?.allocate(size, kind).map(|start| adopt(Owned::Memory, start))
 }
 
-fn free(start: Address, fits: impl Fn(Kind) -> bool) -> Result {
+fn free(start: Address, fits: impl Fn(MemoryKind) -> bool) -> Result {
     let context = context()?;
     release(Owned::Memory(start), || context.free(start, fits))
 }
 
 fn host_flags(host: Address) -> Result<u32> {
     match context()?.allocations.find(host).map(|found| found.kind) {
-        Some(Kind::Pinned(flags) | Kind::Registered(flags)) => Ok(flags),
-        Some(Kind::Pooled { on_host: true, .. }) => Ok(HOST_MAPPED),
+        Some(MemoryKind::Pinned(flags) | MemoryKind::Registered(flags)) => Ok(flags),
+        Some(MemoryKind::Pooled { on_host: true, .. }) => Ok(HOST_MAPPED),
         _ => Err(Error::INVALID_VALUE),
     }
 }
 
 entry_points!(
     fn cudaMalloc(pointer: Out<Address>, size: usize) -> Result {
-        pointer.put_with(|| allocate(size, Kind::Device))
+        pointer.put_with(|| allocate(size, MemoryKind::Device))
     }
 
     fn cudaMallocManaged(pointer: Out<Address>, size: usize, flags: u32) -> Result {
         require(matches!(flags, ATTACH_GLOBAL | ATTACH_HOST))?;
-        pointer.put_with(|| allocate(size, Kind::Managed))
+        pointer.put_with(|| allocate(size, MemoryKind::Managed))
     }
 
     fn cudaMallocPitch(
@@ -103,7 +103,7 @@ entry_points!(
         let (pitch, size) = pitched_size(extent.0)?;
         let [width, height, _] = extent.0;
         pointer.put_with(|| {
-            Ok(PitchedPointer { start: allocate(size, Kind::Device)?, pitch, width, height })
+            Ok(PitchedPointer { start: allocate(size, MemoryKind::Device)?, pitch, width, height })
         })
     }
 
@@ -113,16 +113,16 @@ entry_points!(
 
     fn cudaHostAlloc(pointer: Out<Address>, size: usize, flags: u32) -> Result {
         require(flags < 8)?;
-        pointer.put_with(|| allocate(size, Kind::Pinned(flags | HOST_MAPPED)))
+        pointer.put_with(|| allocate(size, MemoryKind::Pinned(flags | HOST_MAPPED)))
     }
 
     fn cudaFree(pointer: Address) -> Result {
-        use Kind::*;
+        use MemoryKind::*;
         free(pointer, |kind| matches!(kind, Device | Pooled { .. } | Graph | Managed))
     }
 
     fn cudaFreeHost(pointer: Address) -> Result {
-        free(pointer, |kind| matches!(kind, Kind::Pinned(_)))
+        free(pointer, |kind| matches!(kind, MemoryKind::Pinned(_)))
     }
 
     unsafe fn cudaHostRegister(pointer: Address, size: usize, flags: u32) -> Result {
@@ -137,7 +137,7 @@ entry_points!(
         let context = context()?;
         require(pointer != 0)?;
         context.allocations.find(pointer).ok_or(Error::HOST_MEMORY_NOT_REGISTERED)?;
-        free(pointer, |kind| matches!(kind, Kind::Registered(_)))
+        free(pointer, |kind| matches!(kind, MemoryKind::Registered(_)))
     }
 
     fn cudaHostGetDevicePointer(device: Out<Address>, host: Address, flags: u32) -> Result {

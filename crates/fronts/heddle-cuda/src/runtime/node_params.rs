@@ -1,8 +1,8 @@
 //! The structs that describe a graph's nodes, and the commands that they stand for.
 
 use heddle_cuda_core::{
-    Address, Command, CopyParams, Error, EventId, FillParams, GraphId, HostCall, Location,
-    MemoryCopy, MemoryFill, MemoryPool, NodeKind, Operation, Result, Shape, require,
+    Address, Command, CopyParams, Error, EventId, FillParams, GraphId, HostCall, MemoryCopy,
+    MemoryFill, MemoryPool, MemorySide, NodeKind, Operation, Result, Shape, require,
 };
 
 use super::pool::{AccessDesc, PoolProperties};
@@ -125,10 +125,10 @@ impl AllocationParams {
     /// # Safety
     /// There must be as many accesses as it says.
     pub unsafe fn operation(&mut self) -> Result<Operation> {
-        if self.pool.placement.location()? != Location::Device {
+        if self.pool.placement.location()? != MemorySide::Device {
             return Err(Error::unsupported("host memory in graphs"));
         }
-        let mut pool = MemoryPool::new(Location::Device, None);
+        let mut pool = MemoryPool::new(MemorySide::Device, None);
         // SAFETY: the caller's promise.
         let accesses = unsafe { list(self.accesses, self.access_count) }?;
         accesses.iter().try_for_each(|access| access.grant_in(&mut pool))?;

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use heddle_cuda_core::{Address, Error, Location, MemoryPool, PoolId, Result, require};
+use heddle_cuda_core::{Address, Error, MemoryPool, MemorySide, PoolId, Result, require};
 
 use super::memory::MemoryLocation;
 use super::status::finish;
@@ -31,15 +31,15 @@ pub struct Placement {
 }
 
 impl Placement {
-    pub const fn at(location: Location) -> Placement {
+    pub const fn at(location: MemorySide) -> Placement {
         let location = match location {
-            Location::Device => MemoryLocation::DEVICE,
-            Location::Host => MemoryLocation::HOST_NODE,
+            MemorySide::Device => MemoryLocation::DEVICE,
+            MemorySide::Host => MemoryLocation::HOST_NODE,
         };
         Placement { allocation_type: PINNED, handle_types: 0, location }
     }
 
-    pub fn location(&self) -> Result<Location> {
+    pub fn location(&self) -> Result<MemorySide> {
         require(self.allocation_type == PINNED)?;
         if self.handle_types != 0 {
             return Err(Error::unsupported("sharing memory between processes"));
@@ -59,7 +59,7 @@ pub struct PoolProperties {
 
 impl PoolProperties {
     pub const OF_DEVICE: PoolProperties = PoolProperties {
-        placement: Placement::at(Location::Device),
+        placement: Placement::at(MemorySide::Device),
         windows_security: 0,
         max_size: 0,
     };
@@ -79,10 +79,10 @@ impl AccessDesc {
     }
 }
 
-pub fn location_of(location: MemoryLocation) -> Result<Location> {
+pub fn location_of(location: MemoryLocation) -> Result<MemorySide> {
     match location {
-        MemoryLocation::DEVICE => Ok(Location::Device),
-        _ if location.is_host() => Ok(Location::Host),
+        MemoryLocation::DEVICE => Ok(MemorySide::Device),
+        _ if location.is_host() => Ok(MemorySide::Host),
         _ => Err(Error::INVALID_DEVICE),
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ffi::c_char;
 
-use heddle_cuda_core::{Code, ContextId, Error, Result};
+use heddle_cuda_core::{ContextId, Error, ErrorCode, Result};
 use heddle_runtime::lock;
 
 use crate::boundary::{guarded, plain_entry_points};
@@ -14,11 +14,11 @@ use crate::words::runtime_name;
 const UNRECOGNIZED: &str = "unrecognized error code";
 
 thread_local! {
-    static LAST: Cell<Code> = const { Cell::new(0) };
+    static LAST: Cell<ErrorCode> = const { Cell::new(0) };
 }
 
 /// Runs an entry point, which makes the primary context current if none is.
-pub fn finish(body: impl FnOnce() -> Result) -> Code {
+pub fn finish(body: impl FnOnce() -> Result) -> ErrorCode {
     if current::top().is_none_or(|id| id == ContextId::PRIMARY) {
         current::set_primary_for_runtime();
     }
@@ -29,7 +29,7 @@ pub fn finish(body: impl FnOnce() -> Result) -> Code {
     code
 }
 
-pub fn code_of(result: Result) -> Code {
+pub fn code_of(result: Result) -> ErrorCode {
     let Err(error) = result else { return 0 };
     let code = error.code;
     lock(&PROCESS.words).note(error);
@@ -37,24 +37,24 @@ pub fn code_of(result: Result) -> Code {
 }
 
 /// Reading the error of a failed kernel does not clear it.
-fn or_sticky(last: Code) -> Code {
+fn or_sticky(last: ErrorCode) -> ErrorCode {
     if last == 0 { code_of(PROCESS.context.health.check()) } else { last }
 }
 
 plain_entry_points!(
-    fn cudaGetLastError() -> Code {
+    fn cudaGetLastError() -> ErrorCode {
         or_sticky(LAST.take())
     }
 
-    fn cudaPeekAtLastError() -> Code {
+    fn cudaPeekAtLastError() -> ErrorCode {
         or_sticky(LAST.get())
     }
 
-    fn cudaGetErrorName(error: Code) -> *const c_char {
+    fn cudaGetErrorName(error: ErrorCode) -> *const c_char {
         lock(&PROCESS.words).keep(runtime_name(error).unwrap_or(UNRECOGNIZED))
     }
 
-    fn cudaGetErrorString(error: Code) -> *const c_char {
+    fn cudaGetErrorString(error: ErrorCode) -> *const c_char {
         let mut words = lock(&PROCESS.words);
         let description = words.description(error);
         words.keep(description.as_deref().unwrap_or(UNRECOGNIZED))

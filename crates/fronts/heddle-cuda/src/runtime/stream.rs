@@ -3,7 +3,9 @@
 use std::ffi::c_void;
 use std::sync::atomic::Ordering::Relaxed;
 
-use heddle_cuda_core::{Address, Code, Command, Error, HostCall, StreamId, StreamOptions, require};
+use heddle_cuda_core::{
+    Address, Command, Error, ErrorCode, HostCall, StreamId, StreamOptions, require,
+};
 
 use super::status::{code_of, finish};
 use crate::attribute::{get_hint, set_hint};
@@ -15,7 +17,7 @@ use crate::stream::Stream;
 
 const NON_BLOCKING: u32 = 1;
 
-pub type Callback = Option<extern "C" fn(Stream, Code, Address)>;
+pub type Callback = Option<extern "C" fn(Stream, ErrorCode, Address)>;
 pub type HostFunction = Option<extern "C" fn(Address)>;
 
 entry_points!(

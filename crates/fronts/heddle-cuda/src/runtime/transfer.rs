@@ -1,7 +1,7 @@
 //! Copies and fills.
 
 use heddle_cuda_core::{
-    Address, CopyParams, Direction, MemoryCopy, MemoryFill, PitchedPointer, Result, Side, Timing,
+    Address, CopyEnd, CopyParams, Direction, MemoryCopy, MemoryFill, PitchedPointer, Result, Timing,
 };
 
 use super::memory::Extent;
@@ -13,9 +13,9 @@ use crate::stream::Stream;
 /// A `cudaMemcpy3DPeerParms`.
 #[repr(C)]
 pub struct PeerCopyParams {
-    from: Side,
+    from: CopyEnd,
     from_device: i32,
-    to: Side,
+    to: CopyEnd,
     to_device: i32,
     extent: [usize; 3],
 }

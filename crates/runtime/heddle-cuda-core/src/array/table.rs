@@ -8,7 +8,7 @@ use heddle_runtime::lock;
 
 use super::shape::ArrayShape;
 use crate::address::Address;
-use crate::allocation::{Allocations, Kind, Lease};
+use crate::allocation::{Allocations, Lease, MemoryKind};
 use crate::error::{Error, Result, require};
 use crate::handle::{ArrayId, MipmapId};
 
@@ -51,7 +51,7 @@ impl Entry {
     fn new(shape: ArrayShape, is_level: bool, table: &Arc<Allocations>) -> Result<Entry> {
         let format = shape.channels.format()?;
         let size = shape.size().iter().product::<usize>() * format.bytes() as usize;
-        let allocation = table.allocate(size, Kind::Array)?;
+        let allocation = table.allocate(size, MemoryKind::Array)?;
         let array = Array { shape, format, start: allocation.start() };
         Ok(Entry { array, is_level, _lease: Lease { table: Arc::clone(table), allocation } })
     }

@@ -6,12 +6,12 @@ use heddle_runtime::{Memory, Work, lock};
 
 use super::state::Context;
 use crate::address::Address;
-use crate::allocation::{Access, Kind};
+use crate::allocation::{Access, MemoryKind};
 use crate::capture::Capture;
 use crate::command::Command;
 use crate::error::{Error, Result, require};
 use crate::handle::{PoolId, StreamId};
-use crate::pool::Location;
+use crate::pool::MemorySide;
 use crate::stream::Destination;
 
 impl Context {
@@ -21,13 +21,13 @@ impl Context {
     }
 
     /// An empty allocation is the null pointer.
-    pub fn allocate(&self, size: usize, kind: Kind) -> Result<Address> {
+    pub fn allocate(&self, size: usize, kind: MemoryKind) -> Result<Address> {
         self.refuse_under_capture()?;
         if size == 0 { Ok(0) } else { Ok(self.allocations.allocate(size, kind)?.start()) }
     }
 
     /// Frees an allocation of a kind that fits. It waits for all work, since any may use the memory.
-    pub fn free(&self, start: Address, fits: impl Fn(Kind) -> bool) -> Result {
+    pub fn free(&self, start: Address, fits: impl Fn(MemoryKind) -> bool) -> Result {
         if start == 0 {
             return Ok(());
         }
@@ -62,7 +62,7 @@ impl Context {
         &self,
         start: Address,
         size: usize,
-        from: Location,
+        from: MemorySide,
         access: Access,
     ) -> Result {
         if access != Access::ReadAndWrite {
@@ -73,7 +73,7 @@ impl Context {
 
     /// The memory is there at once, unless the stream is being captured.
     pub fn allocate_in(&self, stream: StreamId, pool: PoolId, size: usize) -> Result<Address> {
-        let on_host = self.pools().get(pool)?.location == Location::Host;
+        let on_host = self.pools().get(pool)?.location == MemorySide::Host;
         match lock(&self.streams).destination(stream)? {
             _ if size == 0 => return Ok(0),
             Destination::Graph(_) if on_host => {
@@ -85,7 +85,7 @@ impl Context {
         let mut pools = self.pools();
         let counts = pools.get(pool)?;
         Error::MEMORY_ALLOCATION.unless(counts.has_room_for(size))?;
-        let allocation = self.allocations.allocate(size, Kind::Pooled { pool, on_host })?;
+        let allocation = self.allocations.allocate(size, MemoryKind::Pooled { pool, on_host })?;
         counts.note_allocated(size);
         Ok(allocation.start())
     }
@@ -95,7 +95,9 @@ impl Context {
         if let Some(turn) = self.capture_or_turn(stream, command)?
             && start != 0
         {
-            let fits = |kind| matches!(kind, Kind::Device | Kind::Pooled { .. } | Kind::Graph);
+            let fits = |kind| {
+                matches!(kind, MemoryKind::Device | MemoryKind::Pooled { .. } | MemoryKind::Graph)
+            };
             let kept = self.release(start, fits)?;
             turn.submit(Work::none().keeping(kept));
         }
@@ -131,15 +133,15 @@ impl Context {
     }
 
     /// Ends an allocation, and gives what keeps its memory meanwhile.
-    fn release(&self, start: Address, fits: impl Fn(Kind) -> bool) -> Result<Box<dyn Send>> {
-        if fits(Kind::Graph)
+    fn release(&self, start: Address, fits: impl Fn(MemoryKind) -> bool) -> Result<Box<dyn Send>> {
+        if fits(MemoryKind::Graph)
             && let Some(block) = self.graph_memory().free(start)
         {
             return Ok(Box::new(block));
         }
         let allocation = self
             .allocations
-            .remove(start, |found| found.kind != Kind::Graph && fits(found.kind))?;
+            .remove(start, |found| found.kind != MemoryKind::Graph && fits(found.kind))?;
         self.pools().note_freed(&allocation);
         Ok(Box::new(allocation))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use heddle_ir::image::Format;
 
 use crate::address::Address;
-use crate::allocation::{Allocation, Allocations, Kind};
+use crate::allocation::{Allocation, Allocations, MemoryKind};
 use crate::array::{Array, ArrayShape, Arrays, Channels};
 use crate::error::{Error, Result, require};
 use crate::handle::{ArrayId, MipmapId};
@@ -59,7 +59,7 @@ impl Resource {
             return true;
         };
         let starts_variable = |found: Arc<Allocation>| {
-            matches!(found.kind, Kind::Variable { .. }) && found.start() == start
+            matches!(found.kind, MemoryKind::Variable { .. }) && found.start() == start
         };
         start.is_multiple_of(TEXTURE_ALIGN) || table.find(start).is_some_and(starts_variable)
     }

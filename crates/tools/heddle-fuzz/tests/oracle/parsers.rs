@@ -5,7 +5,7 @@
 use std::panic::{RefUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
-use heddle_compiler::{Kind, Language, Options, Settings, Stage, Unit};
+use heddle_compiler::{Language, Options, Settings, Stage, Unit, UnitKind};
 use heddle_ir::Module;
 
 const AWKWARD: [&str; 16] = [
@@ -77,7 +77,7 @@ fn ir_text() {
 
 #[test]
 fn binary_containers() {
-    let (language, kind) = (Language::Cuda, Kind::Executable);
+    let (language, kind) = (Language::Cuda, UnitKind::Executable);
     let unit = Unit { language, kind, settings: Settings::default(), bitcode: vec![7; 40] };
     fuzz(&[unit.to_bytes()], |input| {
         Unit::from_bytes(input)

@@ -14,7 +14,7 @@ pub use options::NvvmOptions;
 use crate::cache::{Cache, Key};
 use crate::isolate::isolate;
 use crate::log::{self, Provenance};
-use crate::{Failure, Kind, Language, Settings, Unit, clang};
+use crate::{Failure, Language, Settings, Unit, UnitKind, clang};
 
 /// The major and minor version of the IR, and then those of its debug metadata.
 pub const NVVM_IR_VERSION: [u32; 4] = [2, 0, 3, 2];
@@ -107,7 +107,12 @@ fn translate(
         flush_denormals: options.code.flush_denormals,
         ..Settings::default()
     };
-    Ok(Unit { language: Language::Cuda, kind: Kind::Object, settings, bitcode: whole.to_bitcode() })
+    Ok(Unit {
+        language: Language::Cuda,
+        kind: UnitKind::Object,
+        settings,
+        bitcode: whole.to_bitcode(),
+    })
 }
 
 fn is_in_libdevice(name: &str) -> bool {

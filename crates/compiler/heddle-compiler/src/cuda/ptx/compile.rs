@@ -6,7 +6,7 @@ use heddle_ptx::{Error, ModuleError};
 use crate::cache::{Key, cached};
 use crate::cuda::refusal::{Cause, Refusal};
 use crate::isolate::isolate;
-use crate::{Kind, Language, Settings, Unit, log};
+use crate::{Language, Settings, Unit, UnitKind, log};
 
 /// What messages and line tables call the text.
 const NAME: &str = "<ptx>";
@@ -22,7 +22,7 @@ pub fn compile_ptx(text: &str) -> Result<Unit, Refusal> {
     };
     let bitcode = log::stage(|_| "translate PTX".into(), || cached(Key::of(("ptx", text)), make))?;
     let settings = Settings { uniform_groups: true, ..Settings::default() };
-    Ok(Unit { language: Language::Cuda, kind: Kind::Executable, settings, bitcode })
+    Ok(Unit { language: Language::Cuda, kind: UnitKind::Executable, settings, bitcode })
 }
 
 fn refusal(ModuleError { line, cause }: ModuleError) -> Refusal {

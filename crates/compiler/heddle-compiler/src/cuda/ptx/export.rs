@@ -5,7 +5,7 @@ use heddle_llvm::{CallSite, Context, Module};
 
 use super::primitives;
 use crate::isolate::isolate;
-use crate::{Failure, Kind, Unit};
+use crate::{Failure, Unit, UnitKind};
 
 /// What has no instruction on this architecture stays a call, which Heddle's loader resolves.
 pub fn bitcode_for_ptx(unit: &Unit, architecture: u32) -> Result<Vec<u8>, Failure> {
@@ -13,7 +13,7 @@ pub fn bitcode_for_ptx(unit: &Unit, architecture: u32) -> Result<Vec<u8>, Failur
         let context = Context::new();
         let mut module = context.parse_bitcode(&unit.bitcode)?;
         module.drop_own_system_calls();
-        if unit.kind == Kind::Executable {
+        if unit.kind == UnitKind::Executable {
             module.prune()?;
         }
         module.call_library_for_math();

@@ -18,7 +18,7 @@ use crate::analysis::{Accumulator, Analyzed, InnerLoop, Member, Scope, Stream, i
 use crate::edit::{self, Copier};
 use crate::passes::{normalize, simplify};
 use crate::vectorize::{Gang, Surroundings, vectorize};
-use crate::{Note, RegionReport, Target};
+use crate::{RegionReport, Remark, Target};
 
 const MOST_INSTRUCTIONS: usize = 600;
 const MOST_COMPARISONS: usize = 8;
@@ -56,9 +56,9 @@ fn report(reports: &mut [RegionReport], location: Option<Location>, lanes: u32) 
     let scalar = reports.iter_mut().filter(|report| report.width == 1);
     if let Some(region) = scalar.max_by_key(|it| it.location.filter(|_| it.location <= location)) {
         let text = format!("this loop runs {lanes} trips at a time, in vectors");
-        region.notes.push(Note { location, text, reason: None, cause: None });
-        region.notes.sort();
-        region.notes.dedup();
+        region.remarks.push(Remark { location, text, reason: None, cause: None });
+        region.remarks.sort();
+        region.remarks.dedup();
     }
 }
 

@@ -161,7 +161,7 @@ impl Trip {
             b.block = copier.blocks.get(&block).copied().unwrap_or(Function::ENTRY);
             for &inst in &source[block].insts {
                 if accumulated.contains(&inst) {
-                    terms.iter().for_each(|term| term.note(&mut b, &copier, source, inst));
+                    terms.iter().for_each(|term| term.remark(&mut b, &copier, source, inst));
                 } else if let Some(wide) = extended_counter(&mut b, inner, inst, &starts, position)
                 {
                     copier.values.insert(inst, wide);
@@ -239,7 +239,7 @@ fn terms_of(b: &mut Builder, source: &Function, update: &Update) -> Vec<Term> {
 
 impl Term {
     /// Takes the operand if `inst` is the update, and drops it again if a choice says so.
-    fn note(&self, b: &mut Builder, copier: &Copier, source: &Function, inst: Value) {
+    fn remark(&self, b: &mut Builder, copier: &Copier, source: &Function, inst: Value) {
         if inst == self.update {
             let operand = copier.value(b.function, self.operand);
             b.set(self.var, operand);

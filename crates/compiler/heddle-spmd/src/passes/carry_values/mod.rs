@@ -22,7 +22,7 @@ use crate::checker::check_handovers;
 use crate::layout::Layout;
 use crate::memory::{GroupMemory, address_at};
 use crate::stage::{Due, ResumePoints, Schedule, Stage, Stages};
-use crate::{Error, Note, edit};
+use crate::{Error, Remark, edit};
 
 /// Makes a stage of each region between barriers. Adds the variables that they need to the group
 /// function.
@@ -105,7 +105,7 @@ impl Carrier<'_> {
         }
         for (number, (stage, loads)) in stages.iter_mut().zip(loads).enumerate() {
             simplify(&mut stage.function);
-            stage.notes = notes(&stage.function, &regions.all[number], &loads);
+            stage.remarks = remarks(&stage.function, &regions.all[number], &loads);
             stage.admit(self.layout, self.due(number as u32));
         }
         Ok(stages)
@@ -208,13 +208,13 @@ impl Carrier<'_> {
 }
 
 /// Says which values a region really loads, once it is simplified.
-fn notes(function: &Function, region: &Region, loads: &[(Value, usize)]) -> Vec<Note> {
+fn remarks(function: &Function, region: &Region, loads: &[(Value, usize)]) -> Vec<Remark> {
     let kept: FxHashSet<Value> = function.insts().into_iter().collect();
-    let note = |&(_, index): &(Value, usize)| Note {
+    let remark = |&(_, index): &(Value, usize)| Remark {
         location: region.live[index].location,
         text: "kept for each work-item across a barrier".into(),
         reason: None,
         cause: None,
     };
-    loads.iter().filter(|(load, _)| kept.contains(load)).map(note).collect()
+    loads.iter().filter(|(load, _)| kept.contains(load)).map(remark).collect()
 }
