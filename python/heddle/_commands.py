@@ -5,6 +5,8 @@ import signal
 import sys
 from typing import NoReturn
 
+from ._toolkit import own_folder
+
 
 def heddle() -> NoReturn:
     _become("heddle")
@@ -18,5 +20,9 @@ def _become(name: str) -> NoReturn:
     # Python ignores these, and the program would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
-    program = os.path.join(os.path.dirname(__file__), "_files", name)
+    # Under `heddle exec` this is the toolkit's copy of the package, and not the one that pip sees.
+    toolkit = own_folder()
+    if toolkit is None:
+        sys.exit(f"{name}: this installation lacks its toolkit; install the wheel again")
+    program = str(toolkit.parent / name)
     os.execv(program, [program, *sys.argv[1:]])

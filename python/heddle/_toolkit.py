@@ -37,13 +37,18 @@ LIBRARIES = {
 }
 
 
+def own_folder() -> Path | None:
+    """The toolkit of the wheel, or the one that holds this copy of the package."""
+    package = Path(__file__).resolve().parent
+    places = (package / "_files/cuda", package.parents[1])
+    return next((place for place in places if (place / _EVERY_FRONT).exists()), None)
+
+
 @functools.cache
 def folder() -> Path:
-    """The toolkit of the wheel, or the one that holds this package, or that of the command."""
-    package = Path(__file__).resolve().parent
-    for near in (package / "_files/cuda", package.parents[1]):
-        if (near / _EVERY_FRONT).exists():
-            return near
+    """The package's own toolkit, or else that of the command."""
+    if own := own_folder():
+        return own
     command = shutil.which("heddle")
     if command is None:
         raise SetupError("Heddle's toolkit is not found: put the `heddle` command on PATH")

@@ -106,3 +106,17 @@ def test_an_old_cupy_is_refused(run, tmp_path):
     write(tmp_path / "cupy/_version.py", "__version__ = '13.6.0'")
     with pytest.raises(AssertionError, match="CuPy 13.6.0 calls NVIDIA's runtime"):
         run("import cupy")
+
+
+@pytest.mark.parametrize(
+    ("entry", "words"), [("heddle", "heddle 0."), ("nvcc", "Cuda compilation tools")]
+)
+def test_the_wheels_commands_work_under_heddle_exec(run, entry, words):
+    printed = run(f"""
+        import sys
+        from heddle import _commands
+
+        sys.argv[1:] = ["--version"]
+        _commands.{entry}()
+    """)
+    assert words in printed
