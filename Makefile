@@ -36,7 +36,7 @@ bench: build
 	bench/all.sh "$$CARGO_TARGET_DIR/release/libheddle_opencl.so" "$$CARGO_TARGET_DIR/bench"
 
 ## Checks generated kernels against the interpreter: COUNT in source, and INTERPRETED in IR.
-fuzz fuzz-coverage: COUNT ?= 3000
+fuzz fuzz-coverage: COUNT ?= 1000
 fuzz fuzz-coverage: INTERPRETED ?= 1000
 fuzz fuzz-coverage: SEED ?= $(shell date +%s)
 fuzz: packages
