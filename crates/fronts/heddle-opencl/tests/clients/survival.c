@@ -245,8 +245,11 @@ CASE(kernels_round_to_nearest_and_leave_the_hosts_mode) {
     cl_kernel kernel = kernel_of("kernel void k(global float *p) { p[0] += p[1]; p[1] /= p[0] - 1; }", "");
     pass(kernel, 0, data, sizeof data);
     fesetround(FE_UPWARD);
-    // Arm's CPUs need not be able to trap, and few are.
     int traps = feenableexcept(FE_DIVBYZERO) < 0 ? 0 : FE_DIVBYZERO;
+    // Arm's CPUs need not be able to trap, and few are.
+#ifndef __aarch64__
+    EQUAL(traps, FE_DIVBYZERO);
+#endif
     run(kernel, 1, 1);
     CHECK(data[0] == 1 && data[1] > 1e38f);
     CHECK(fegetround() == FE_UPWARD && fegetexcept() == traps && !fetestexcept(FE_DIVBYZERO));
@@ -287,8 +290,7 @@ CASE(past_a_limit_comes_an_error_even_under_a_memory_cap) {
     cl_kernel local = kernel_of("kernel void k(local int *p) { p[0] = 1; }", "");
     cl_kernel private = kernel_of("kernel void k(global int *p) { int big[1 << 26]; big[p[0]] = 1; barrier(CLK_GLOBAL_MEM_FENCE); p[0] = big[p[1]]; }", "");
     rlim_t cap = (status_number("/proc/self/status", "VmSize:") << 10) + (1L << 30);
-    struct rlimit limit = {cap, cap};
-    EQUAL(setrlimit(RLIMIT_AS, &limit) || getrlimit(RLIMIT_AS, &limit), 0);
+    EQUAL(setrlimit(RLIMIT_AS, &(struct rlimit){cap, cap}), 0);
 
     OK(clSetKernelArg(local, 0, QUERY(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE) + 1, NULL));
     EQUAL(launch(local, 1, 1), CL_OUT_OF_RESOURCES);
@@ -296,7 +298,7 @@ CASE(past_a_limit_comes_an_error_even_under_a_memory_cap) {
     pass(private, 0, data, sizeof data);
     EQUAL(launch(private, 4096, 4096), CL_OUT_OF_RESOURCES);
     CHECK(strstr(reason, "limit"));
-    if (limit.rlim_cur != cap) SKIP("this system ignores a cap on memory");
+    if (getenv("QEMU_CPU")) SKIP("qemu ignores a cap on memory");
     cl_int code = REFUSED(clCreateBuffer, context, 0, 3L << 29, NULL);
     CHECK(code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_INVALID_BUFFER_SIZE);
 }
